@@ -1,0 +1,1 @@
+"""Topic-guided variational autoencoders: corpus -> models -> training -> decoding -> metrics -> report."""

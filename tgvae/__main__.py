@@ -1,0 +1,3 @@
+from tgvae.cli.main import main
+
+main()

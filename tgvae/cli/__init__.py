@@ -1,0 +1,1 @@
+"""The `tgvae` command. Heavy libraries are imported inside commands, so that help starts at once."""

@@ -1,0 +1,65 @@
+"""The shape of config.yaml."""
+
+from typing import Any
+
+from pydantic import Field, NonNegativeInt, PositiveInt, field_validator
+
+from tgvae.config.base import Name, Settings
+from tgvae.config.corpus import CorpusEntry
+from tgvae.config.likelihood import Likelihood
+from tgvae.config.model import Latent, Network, TopicSettings
+from tgvae.config.sampling import Sampling
+from tgvae.config.scoring import Scoring
+from tgvae.config.training import Training
+
+Overlay = dict[str, dict[str, Any]]  # part of a CellSettings, checked once it is merged
+
+
+class CellSettings(Settings):
+    network: Network
+    latent: Latent
+    topic_model: TopicSettings
+    training: Training
+    likelihood: Likelihood
+    sampling: Sampling
+    scoring: Scoring
+
+
+class Row(Settings):
+    """A row of the tables: one cell for each dataset and seed."""
+
+    model: Name
+    variant: Name = "default"
+    topics: NonNegativeInt = 0
+    flows: NonNegativeInt = 0
+    settings: Overlay = Field(default_factory=dict)
+
+
+class StudyEntry(Settings):
+    datasets: list[Name] = Field(min_length=1)
+    seeds: list[NonNegativeInt] = Field(min_length=1)
+    rows: list[Row] = Field(min_length=1)
+    settings: Overlay = Field(default_factory=dict)
+    threads: PositiveInt = 1
+    """CPU threads for each job that runs a model."""
+
+
+class Config(Settings):
+    study: Name
+    datasets: list[Name] | None = None
+    """Run only these datasets of the study."""
+    allow_slow: bool = False
+    """Train on a CPU even where that would take many hours."""
+    results: str = "results"
+    """The folder that holds one folder for each study."""
+    corpora: dict[Name, CorpusEntry]
+    defaults: CellSettings
+    models: dict[Name, Overlay] = Field(default_factory=dict)
+    variants: dict[Name, Overlay] = Field(default_factory=dict)
+    studies: dict[Name, StudyEntry]
+
+    @field_validator("datasets", mode="before")
+    @classmethod
+    def _split_at_commas(cls, value: Any) -> Any:
+        """`--config datasets=a,b` arrives as one string."""
+        return value.split(",") if isinstance(value, str) else value

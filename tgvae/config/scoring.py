@@ -1,0 +1,33 @@
+"""Settings for scoring samples and topics, and the name of what is scored."""
+
+from pydantic import NonNegativeInt, PositiveInt
+
+from tgvae.config.base import Name, Settings
+
+REAL_TEXT = "real-text"  # stands in a model's place where held-out sentences are scored as samples
+
+
+class Scoring(Settings):
+    references: PositiveInt
+    """Held-out sentences that test-BLEU compares with."""
+    seed: NonNegativeInt = 0
+
+
+class RealTextScoring(Scoring):
+    sentences: PositiveInt
+
+
+class Cell(Settings):
+    dataset: Name
+    model: Name
+    variant: Name = "default"
+    topics: NonNegativeInt = 0
+    flows: NonNegativeInt = 0
+    seed: NonNegativeInt = 0
+
+    @property
+    def name(self) -> str:
+        """For example news_tgvae_T10_K1_s1. Defaults are left out."""
+        variant = "" if self.variant == "default" else f"_{self.variant}"
+        numbers = {"T": self.topics, "K": self.flows, "s": self.seed}
+        return f"{self.dataset}_{self.model}{variant}" + "".join(f"_{k}{n}" for k, n in numbers.items() if n)

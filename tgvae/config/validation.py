@@ -1,0 +1,39 @@
+"""Turning a fault in the config into one message that names the key and the fix."""
+
+import difflib
+from collections.abc import Collection, Iterator
+from typing import Any, TypeVar
+
+from pydantic import ValidationError
+
+from tgvae.config.base import Settings
+from tgvae.errors import UserError
+
+S = TypeVar("S", bound=Settings)
+
+
+def validate(kind: type[S], content: Any, where: str = "") -> S:
+    try:
+        return kind.model_validate(content)
+    except ValidationError as error:
+        # A misspelt key is also a missing one; the misspelling is the cause.
+        fault = min(error.errors(), key=lambda fault: fault["type"] != "extra_forbidden")
+    key = where + ".".join(map(str, fault["loc"]))
+    if fault["type"] == "extra_forbidden":
+        known = set(_keys(kind.model_json_schema())) - {fault["loc"][-1]}
+        close = difflib.get_close_matches(str(fault["loc"][-1]), known, n=1)
+        fix = f"Did you mean `{close[0]}`?" if close else "Remove it, or see docs/config.md for the keys."
+        raise UserError(f"The config has an unknown key, `{key}`. {fix}")
+    if fault["type"] == "missing":
+        raise UserError(f"The config lacks the key `{key}`. Add it; docs/config.md says what it means.")
+    raise UserError(f"The config's `{key}` cannot be {fault['input']!r}. {fault['msg']}.")
+
+
+def require_known(name: str, known: Collection[str], what: str) -> None:
+    if name not in known:
+        raise UserError(f"There is no {what} named `{name}`. Choose from: {', '.join(known)}.")
+
+
+def _keys(schema: dict[str, Any]) -> Iterator[str]:
+    for part in (schema, *schema.get("$defs", {}).values()):
+        yield from part.get("properties", ())

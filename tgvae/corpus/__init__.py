@@ -1,0 +1,1 @@
+"""From an archive to arrays of word ids: download, read, tokenise, filter vocabularies."""

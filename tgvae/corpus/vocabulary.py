@@ -1,0 +1,58 @@
+"""The two vocabularies of section 5.1, from the training split alone."""
+
+from pathlib import Path
+
+import numpy as np
+from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS
+
+from tgvae.config.corpus import Vocabulary
+from tgvae.corpus.prepared import SPECIAL_WORDS, UNKNOWN, Corpus, Lexicon, Split
+from tgvae.errors import UserError
+from tgvae.lineage.step import step
+
+# scikit-learn's list has no forms of "do", and was not made for text in which "won't" is "wo n't".
+STOP_WORDS = ENGLISH_STOP_WORDS | {"n't", "ca", "wo", "ai", "did", "does", "doing"}
+
+
+@step("corpus")
+def filter_vocabulary(settings: Vocabulary, tokens: Path, corpus: Path) -> None:
+    restrict(Corpus.load(tokens), settings).save(corpus)
+
+
+def restrict(corpus: Corpus, settings: Vocabulary) -> Corpus:
+    words, train = corpus.lexicon.words, corpus.splits["train"]
+    counts = np.bincount(train.tokens, minlength=len(words))
+    documents = np.zeros(len(words), int)
+    for document in train.documents():
+        documents[document] += 1  # a repeated index counts once
+
+    seen = [index for index in np.flatnonzero(counts).tolist() if index >= len(SPECIAL_WORDS)]
+    ranked = sorted(seen, key=lambda index: (-counts[index], words[index]))
+    frequent = [index for index in ranked if counts[index] >= settings.min_count]
+    if not frequent:
+        raise UserError(
+            f"The vocabulary is empty: no word occurs {settings.min_count} times in the training text "
+            f"(the most is {counts[seen].max(initial=0)}). Lower the corpus's `vocabulary.min_count`."
+        )
+    too_common = int(settings.topic_drop_top * len(ranked))
+    topic_words = [
+        new
+        for new, old in enumerate(frequent[too_common:], len(SPECIAL_WORDS) + too_common)
+        if documents[old] >= settings.topic_min_documents and _carries_topic(words[old])
+    ]
+    if not topic_words:
+        raise UserError(
+            f"The topic vocabulary is empty: of {len(frequent)} words, all are stop words, too common, or in "
+            f"fewer than {settings.topic_min_documents} of the {len(train)} training documents. "
+            "Lower the corpus's `vocabulary.topic_min_documents` or `vocabulary.topic_drop_top`."
+        )
+
+    kept = [*range(len(SPECIAL_WORDS)), *frequent]
+    renumber = np.full(len(words), UNKNOWN, np.int32)
+    renumber[kept] = np.arange(len(kept))
+    splits = {name: Split(renumber[split.tokens], split.bounds) for name, split in corpus.splits.items()}
+    return Corpus(Lexicon([words[index] for index in kept], topic_words), splits, corpus.notes)
+
+
+def _carries_topic(word: str) -> bool:
+    return word not in STOP_WORDS and not word.startswith("'") and any(map(str.isalpha, word))

@@ -1,0 +1,37 @@
+"""Choosing the device and the precision by what the machine can do."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import cache
+
+import torch
+
+
+def best_device() -> torch.device:
+    return torch.device("cuda" if torch.cuda.is_available() else "cpu")
+
+
+@cache
+def has_bfloat16(kind: str) -> bool:
+    """Whether bfloat16 is native. Where it is emulated, it is several times slower than float32."""
+    if kind == "cuda":
+        return torch.cuda.is_bf16_supported(including_emulation=False)
+    return torch.cpu._is_avx512_bf16_supported()
+
+
+def fast_arithmetic(device: torch.device) -> torch.autocast:
+    """For training and sampling. Reported perplexities are computed in float32."""
+    # The cache of cast weights cannot live in a CUDA graph.
+    return torch.autocast(device.type, torch.bfloat16, has_bfloat16(device.type), device.type == "cpu")
+
+
+def full_precision(device: torch.device) -> torch.autocast:
+    return torch.autocast(device.type, enabled=False)
+
+
+@contextmanager
+def seeded(seed: int) -> Iterator[None]:
+    """Draw from `seed`, and leave the caller's random numbers as they were."""
+    with torch.random.fork_rng([torch.cuda.current_device()] if torch.cuda.is_available() else []):
+        torch.manual_seed(seed)
+        yield

@@ -1,0 +1,41 @@
+"""Reading and writing files so that nothing half-written is ever seen."""
+
+import hashlib
+import json
+import tempfile
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+
+def sha256(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+def read_json(path: Path) -> Any:
+    return json.loads(path.read_bytes())
+
+
+def write_json(path: Path, content: Any, indent: int | None = 1) -> None:
+    path.write_text(json.dumps(content, indent=indent, ensure_ascii=False, allow_nan=False) + "\n", "utf-8")
+
+
+@contextmanager
+def staging(folder: Path) -> Iterator[Callable[[Path], Path]]:
+    """Give a function from a path under `folder` to its draft. Drafts replace their paths only on success."""
+    folder = folder.absolute()
+    folder.mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory(prefix=".partial-", dir=folder) as scratch:
+        drafts: dict[Path, Path] = {}
+
+        def draft(path: Path) -> Path:
+            drafts[path] = scratch / path.absolute().relative_to(folder)
+            drafts[path].parent.mkdir(parents=True, exist_ok=True)
+            return drafts[path]
+
+        yield draft
+        for path, finished in drafts.items():
+            path.parent.mkdir(parents=True, exist_ok=True)
+            finished.replace(path)

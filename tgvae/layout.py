@@ -1,0 +1,24 @@
+"""Where a study keeps its files, relative to results/STUDY. The workflow and the commands share these."""
+
+SOURCE = "data/{dataset}/source"
+TOKENS = "data/{dataset}/tokens.npz"
+CORPUS = "data/{dataset}/corpus.npz"
+
+MODEL = ["models/{cell}/model.json", "models/{cell}/weights.safetensors"]
+CURVE = "cells/{cell}/training.json"
+LIKELIHOOD = "cells/{cell}/likelihood.json"
+SAMPLES = "cells/{cell}/samples.json"
+SCORES = "cells/{cell}/scores.json"
+RECORD = "records/{cell}.json"
+
+METRICS = "metrics.csv"
+TABLES = [
+    f"tables/{name}.{kind}"
+    for name in ("table1", "table2", "table3", "table4", "table5", "table8", "steering")
+    for kind in ("md", "csv", "tex")
+]
+FIGURES = [f"figures/{name}.{kind}" for name in ("training",) for kind in ("png", "pdf")]
+
+
+def lineage(step: str, name: str) -> str:
+    return f"lineage/{step}/{name}.json"

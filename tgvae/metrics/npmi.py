@@ -1,0 +1,61 @@
+"""Topic coherence by normalised pointwise mutual information, as in Lau et al. (2014)."""
+
+from collections.abc import Iterable, Sequence
+from itertools import chain, repeat
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from tgvae.errors import UserError
+from tgvae.metrics.score import Score, signature
+
+WINDOW, TOPS = 20, (5, 10, 15, 20)
+
+
+def npmi(topics: Sequence[Sequence[str]], documents: Iterable[Sequence[str]]) -> Score:
+    """The mean over pairs of a topic's top words, then over the four sizes of top, then over topics."""
+    topics = [topic[: max(TOPS)] for topic in topics]
+    if not topics:
+        raise UserError("NPMI needs at least one topic: its words on one line, best first.")
+    for number, topic in enumerate(topics, 1):
+        if len(set(topic)) < max(2, len(topic)):
+            raise UserError(
+                f"Topic {number} ({' '.join(topic)}) needs two or more words, none of them twice, "
+                "with spaces between them."
+            )
+    ids = {word: index for index, word in enumerate(dict.fromkeys(chain.from_iterable(topics)))}
+    alone, together, windows = _count_windows(ids, documents)
+    means = []
+    for topic in topics:
+        words = [ids[word] for word in topic]
+        joint = together[words][:, words].toarray() / windows
+        independent = np.outer(alone[words], alone[words]) / windows**2
+        pairs, seen = np.zeros_like(joint), joint > 0  # an unseen pair scores 0
+        pairs[seen] = np.log(joint[seen] / independent[seen]) / -np.log(joint[seen])
+        means += [pairs[np.triu_indices(min(top, len(words)), 1)].mean() for top in TOPS]
+    recipe = signature(window=WINDOW, top=",".join(map(str, TOPS)), unseen=0, windows=windows)
+    return Score("npmi", float(np.mean(means)), recipe)
+
+
+def _count_windows(ids: dict[str, int], documents: Iterable[Sequence[str]]) -> tuple[np.ndarray, csr_array, int]:
+    """How many windows hold each word and each pair, and how many there are, without visiting any."""
+    # With this gap after each document, window w ends at position w and n tokens give n + 19 windows.
+    padded = (chain(document, repeat("", WINDOW - 1)) for document in documents if document)
+    stream = np.fromiter(map(ids.get, chain.from_iterable(padded), repeat(-1)), np.int32)
+    start = np.flatnonzero(stream >= 0)
+    if not len(start):
+        raise UserError("No topic word stands in the corpus. Check its text, letter case and separators.")
+    word = stream[start]
+    # An occurrence answers for the windows from its own position until the word's next occurrence.
+    stop = start + WINDOW
+    order = np.argsort(word, kind="stable")
+    again = word[order[1:]] == word[order[:-1]]
+    earlier, later = order[:-1][again], order[1:][again]
+    stop[earlier] = np.minimum(stop[earlier], start[later])
+
+    together = csr_array((len(ids), len(ids)), dtype=int)
+    for gap in range(1, WINDOW):
+        shared = np.minimum(stop[:-gap], stop[gap:]) - start[gap:]
+        meet = np.flatnonzero(shared > 0)
+        together += csr_array((shared[meet], (word[meet], word[meet + gap])), together.shape)
+    return np.bincount(word, stop - start, len(ids)), together + together.T, len(stream)

@@ -1,0 +1,52 @@
+"""A cell's record: all that tables and figures need of it, small enough to keep in git."""
+
+from pathlib import Path
+from typing import Any, Self
+
+from pydantic import BaseModel, ValidationError
+
+from tgvae.config.scoring import Cell
+from tgvae.errors import UserError
+from tgvae.files import read_json, write_json
+from tgvae.lineage.step import ancestry, step
+from tgvae.metrics.score import Score
+
+FORMAT = 1
+
+
+class Record(BaseModel):
+    format: int
+    cell: Cell
+    scores: list[Score]
+    corpus: dict[str, Any]
+    topics: list[list[str]] = []
+    examples: list[dict[str, Any]] = []
+    training: dict[str, Any] = {}
+    lineage: list[dict[str, Any]]
+
+    @classmethod
+    def load(cls, path: Path) -> Self:
+        try:
+            record = cls.model_validate_json(path.read_bytes())
+        except ValidationError as error:
+            reason = error.errors()[0]["msg"]
+            raise UserError(f"{path} is not a whole record ({reason}). Delete it and run its cell again.") from error
+        if record.format > FORMAT:
+            raise UserError(f"{path} was written by a newer tgvae. Upgrade tgvae to read it.")
+        return record
+
+    def score(self, metric: str, split: str = "test") -> Score | None:
+        """A score on `split`, or one that uses no split."""
+        return next((s for s in self.scores if s.metric == metric and s.split in (split, "")), None)
+
+
+@step("record")
+def record(settings: Cell, parts: list[Path], record: Path) -> None:
+    """Join what the cell's steps wrote under cells/CELL/, with their lineage back to the source."""
+    content: dict[str, Any] = {"format": FORMAT, "cell": settings.model_dump(), "scores": []}
+    lineage = []
+    for path in parts:
+        part = read_json(path)
+        content |= part | {"scores": content["scores"] + part.get("scores", [])}
+        lineage += [entry for entry in ancestry(path, folder=path.parents[2]) if entry not in lineage]
+    write_json(record, content | {"lineage": lineage}, indent=None)

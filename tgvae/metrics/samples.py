@@ -1,0 +1,60 @@
+"""Scoring a cell's samples and topics against held-out text."""
+
+from pathlib import Path
+
+import numpy as np
+
+from tgvae.config.scoring import RealTextScoring, Scoring
+from tgvae.corpus.prepared import HELD_OUT, Corpus
+from tgvae.files import read_json, write_json
+from tgvae.lineage.step import step
+from tgvae.metrics.bleu import reference_bleu, self_bleu
+from tgvae.metrics.npmi import npmi
+from tgvae.metrics.score import Score
+from tgvae.metrics.topics import steering, topic_diversity
+
+Text = list[list[str]]
+
+
+@step("scores")
+def score(settings: Scoring, corpus: Path, samples: Path, scores: Path) -> None:
+    prepared, drawn = Corpus.load(corpus), read_json(samples)
+    prior, topics = [sentence.split() for sentence in drawn["prior"]], drawn["topics"]
+    references = {name: _sentences(prepared, name, settings.references, settings.seed) for name in HELD_OUT}
+    found = _bleu(prior, references)
+    if topics:
+        by_topic = [[sentence.split() for sentence in group] for group in drawn["by_topic"]]
+        found += [topic_diversity(topics), *steering(topics, by_topic)]
+        # Repeating one word would win steering, so the same samples face BLEU too.
+        steered = _bleu([sentence for group in by_topic for sentence in group], references)
+        found += [s._replace(metric=f"steering_{s.metric}") for s in steered if s.metric.endswith("4")]
+        for name in HELD_OUT:
+            documents = _spell(prepared, prepared.splits[name].documents())
+            found.append(npmi(topics, documents)._replace(split=name))
+    shown = {"topics": topics, "examples": drawn["examples"]}
+    write_json(scores, {"scores": [s._asdict() for s in found], "corpus": prepared.statistics(), **shown})
+
+
+@step("scores")
+def score_real_text(settings: RealTextScoring, corpus: Path, scores: Path) -> None:
+    """What a perfect model would score: validation sentences stand in for samples."""
+    prepared = Corpus.load(corpus)
+    samples = _sentences(prepared, "valid", settings.sentences, settings.seed)
+    found = _bleu(samples, {"test": _sentences(prepared, "test", settings.references, settings.seed)})
+    write_json(scores, {"scores": [s._asdict() for s in found], "corpus": prepared.statistics()})
+
+
+def _bleu(samples: Text, references: dict[str, Text]) -> list[Score]:
+    against = [s._replace(split=name) for name, text in references.items() for s in reference_bleu(samples, text)]
+    return against + self_bleu(samples)
+
+
+def _sentences(corpus: Corpus, split: str, count: int, seed: int) -> Text:
+    sentences = corpus.splits[split].sentences()
+    chosen = np.random.default_rng(seed).permutation(len(sentences))[:count]
+    return _spell(corpus, [sentences[index] for index in chosen])
+
+
+def _spell(corpus: Corpus, rows: list[np.ndarray]) -> Text:
+    words = np.array(corpus.lexicon.words, object)
+    return [words[row].tolist() for row in rows]

@@ -1,0 +1,31 @@
+"""Whether topics differ from each other, and whether they steer what is generated."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from tgvae.metrics.score import Score, signature
+
+TOP = 20
+
+
+def topic_diversity(topics: Sequence[Sequence[str]]) -> Score:
+    words = [word for topic in topics for word in topic[:TOP]]
+    return Score("topic_diversity", len(set(words)) / len(words), signature(top=TOP))
+
+
+def steering(topics: Sequence[Sequence[str]], samples: Sequence[Sequence[Sequence[str]]]) -> list[Score]:
+    """The share of sentences that land in the topic asked for. `samples[i]` were drawn under topic i.
+
+    `steering_shuffled` is the exact mean of that share over all ways to shuffle the topics' numbers.
+    """
+    tops = [set(topic[:TOP]) for topic in topics]
+    asked = np.repeat(np.arange(len(samples)), [len(group) for group in samples])
+    held = np.array([[len(top.intersection(words)) for top in tops] for group in samples for words in group])
+    most = held.max(1, keepdims=True)
+    assigned = (most[:, 0] > 0) & ((held == most).sum(1) == 1)
+    recipe = signature(top=TOP, count="distinct", sentences=len(asked))
+    return [
+        Score("steering", float((assigned & (held.argmax(1) == asked)).mean()), recipe),
+        Score("steering_shuffled", float(assigned.mean() / len(topics)), recipe),
+    ]

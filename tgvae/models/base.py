@@ -1,0 +1,67 @@
+"""What the trainer, the sampler and the likelihood ask of a model."""
+
+from abc import ABC, abstractmethod
+from typing import NamedTuple
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+
+from tgvae.config.model import Architecture
+from tgvae.corpus.prepared import Lexicon, Split
+from tgvae.models.batches import Batch, Pieces
+from tgvae.models.parts.decoder import Decoder
+
+
+class Evidence(NamedTuple):
+    """What a model makes of each piece of a batch, in nats: [B] each."""
+
+    log_likelihood: Tensor  # exact, or importance-weighted
+    elbo: Tensor
+    kl: Tensor
+
+
+class Model(nn.Module, ABC):
+    """A decoder, and some way to choose the code that guides it."""
+
+    decoder: Decoder
+
+    def __init__(self, architecture: Architecture, lexicon: Lexicon) -> None:
+        super().__init__()
+        self.architecture, self.lexicon = architecture, lexicon
+
+    @property
+    def device(self) -> torch.device:
+        return self.decoder.embedding.weight.device
+
+    def pieces(self, split: Split) -> Pieces:
+        return Pieces(split, self.lexicon, self.architecture, self.device)
+
+    @torch.no_grad()
+    def initialise(self, train: Split, seed: int) -> None:
+        """Fit whatever is fitted before the first gradient step."""
+        counts = np.bincount(train.tokens, minlength=len(self.lexicon.words)) + 1
+        self.decoder.output.bias.copy_(torch.as_tensor(np.log(counts / counts.sum())))
+
+    @abstractmethod
+    def loss(self, batch: Batch, kl_weight: Tensor) -> Tensor:
+        """The loss, summed over the batch. It must read no value back from the device."""
+
+    @abstractmethod
+    def evidence(self, batch: Batch, samples: int) -> Evidence: ...
+
+    @abstractmethod
+    def draw_code(self, count: int, topics: Tensor | None = None) -> Tensor:
+        """[count, code]: from the prior, or under `topics`, [count, T] weights that sum to one."""
+
+    def beta(self) -> Tensor | None:
+        """[T, D]: each topic's distribution over the topic words, if the model has topics."""
+        return None
+
+    def topics(self, words: int = 20) -> list[list[str]]:
+        """Each topic's most probable words."""
+        beta = self.beta()
+        if beta is None:
+            return []
+        top = beta.argsort(dim=1, descending=True, stable=True)[:, :words].tolist()
+        return [[self.lexicon.words[self.lexicon.topic_words[index]] for index in row] for row in top]

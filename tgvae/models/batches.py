@@ -1,0 +1,87 @@
+"""A split on the device, cut into pieces. Batches hold pieces of one length, so nothing is padded."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from tgvae.config.model import Architecture
+from tgvae.corpus.prepared import END, Lexicon, Split
+
+
+class Batch(NamedTuple):
+    words: Tensor  # [1 + L, B]: the token before each piece, then the piece
+    context: Tensor  # [B, C]: the latest topic words of earlier sentences, oldest first, padded with D
+
+    @property
+    def inputs(self) -> Tensor:
+        return self.words[:-1]
+
+    @property
+    def targets(self) -> Tensor:
+        return self.words[1:]
+
+
+class Pieces:
+    """Sentences cut into at most `length` targets each. Every token of the split is a target once."""
+
+    def __init__(self, split: Split, lexicon: Lexicon, architecture: Architecture, device: torch.device):
+        ends = np.flatnonzero(split.tokens == END) + 1
+        sentence, start, self.lengths = cut(ends, architecture.network.length)
+        self.sentences = len(ends) - 1
+        self.document = np.searchsorted(split.bounds, start, "right") - 1
+
+        self.padding = len(lexicon.topic_words)
+        topic_ids = lexicon.topic_index()[split.tokens]
+        places = np.flatnonzero(topic_ids != self.padding)
+        # Each piece's context, as a range in the stream of topic words.
+        first, stop = np.searchsorted(places, [split.bounds[self.document], ends[sentence]])
+
+        self.device = device
+        self.tokens = torch.as_tensor(split.tokens, device=device)
+        self.topic_stream = torch.as_tensor(np.append(topic_ids[places], np.int32(self.padding)), device=device)
+        self.table = torch.as_tensor(np.stack([start, first, stop], 1), device=device)
+        width = architecture.topic_model.context if architecture.topic_model else 0
+        self.context_offsets = torch.arange(-width, 0, device=device)
+        self.by_length = {int(n): np.flatnonzero(self.lengths == n) for n in np.unique(self.lengths)}
+
+    def batch(self, rows: Tensor, length: int) -> Batch:
+        """Gather pieces on the device. No value is read back, so this can stand in a CUDA graph."""
+        start, first, stop = self.table[rows].unbind(1)
+        words = self.tokens[start + torch.arange(-1, length, device=self.device)[:, None]]
+        places = stop[:, None] + self.context_offsets
+        context = self.topic_stream[places.where(places >= first[:, None], len(self.topic_stream) - 1)]
+        return Batch(words.long(), context.long())
+
+    def in_order(self, size: int) -> Iterator[tuple[np.ndarray, Batch]]:
+        """Every piece once, with its row."""
+        for length, members in self.by_length.items():
+            for rows in np.split(members, range(size, len(members), size)):
+                yield rows, self.batch(torch.as_tensor(rows, device=self.device), length)
+
+    def epoch(self, size: int, random: np.random.Generator) -> list[tuple[int, np.ndarray]]:
+        """Full batches in random order, as (length, rows).
+
+        A length's last batch is filled up or left out by a fair draw, so each piece is expected once.
+        """
+        batches = []
+        for length, members in self.by_length.items():
+            count = int(len(members) / size + random.random())
+            batches += [(length, rows) for rows in np.resize(random.permutation(members), (count, size))]
+        return [batches[index] for index in random.permutation(len(batches))]
+
+
+def cut(bounds: np.ndarray, length: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Cut the spans between `bounds` into pieces. Returns each piece's span, start and length."""
+    counts = -(-np.diff(bounds) // length)
+    span = np.repeat(np.arange(len(counts)), counts)
+    start = bounds[span] + length * (np.arange(len(span)) - (counts.cumsum() - counts)[span])
+    return span, start, np.minimum(length, bounds[span + 1] - start)
+
+
+def bag_of_words(context: Tensor, size: int) -> Tensor:
+    """[B, C] topic words, padded with `size` -> [B, size] counts."""
+    counts = torch.zeros(len(context), size + 1, device=context.device)
+    return counts.scatter_add_(1, context, torch.ones_like(context, dtype=counts.dtype))[:, :size]

@@ -1,0 +1,37 @@
+"""`lm`: a GRU language model that sees one sentence at a time."""
+
+import torch
+from torch import Tensor
+
+from tgvae.config.model import Architecture
+from tgvae.corpus.prepared import Lexicon
+from tgvae.models.base import Evidence, Model
+from tgvae.models.batches import Batch
+from tgvae.models.parts.decoder import Decoder
+
+
+class LanguageModel(Model):
+    """The likelihood is exact, also in subclasses, whose code is a function of earlier sentences."""
+
+    def __init__(self, architecture: Architecture, lexicon: Lexicon) -> None:
+        super().__init__(architecture, lexicon)
+        self.decoder = self.make_decoder()
+
+    def make_decoder(self) -> Decoder:
+        return Decoder(self.architecture.network, len(self.lexicon.words))
+
+    def code(self, batch: Batch) -> Tensor:
+        return self.draw_code(batch.words.shape[1])
+
+    def loss(self, batch: Batch, kl_weight: Tensor) -> Tensor:
+        return self.decoder.loss(batch, self.code(batch))
+
+    def evidence(self, batch: Batch, samples: int) -> Evidence:
+        exact = self.decoder.log_prob(batch, self.code(batch))
+        return Evidence(exact, exact, torch.zeros_like(exact))
+
+    def draw_code(self, count: int, topics: Tensor | None = None) -> Tensor:
+        return torch.zeros(count, 0, device=self.device)
+
+
+MODEL = LanguageModel

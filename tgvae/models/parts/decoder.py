@@ -1,0 +1,43 @@
+"""The recurrent decoder, equation 5."""
+
+import torch
+from torch import Tensor, nn
+
+from tgvae.config.model import Network
+from tgvae.models.batches import Batch
+from tgvae.models.parts.softmax import Softmax
+
+
+class Decoder(nn.Module):
+    """The first `latent` numbers of a code set the start state and join each input; `output` sees them all."""
+
+    def __init__(self, network: Network, words: int, latent: int = 0, output: Softmax | None = None) -> None:
+        super().__init__()
+        self.latent = latent
+        self.embedding = nn.Embedding(words, network.embedding)
+        nn.init.normal_(self.embedding.weight, std=network.embedding**-0.5)
+        self.dropout = nn.Dropout(network.dropout)
+        self.start = nn.Linear(latent, network.hidden) if latent else None
+        self.rnn = nn.GRU(network.embedding + latent, network.hidden)
+        self.output = output or Softmax(network.hidden, words)
+
+    def embed(self, words: Tensor) -> Tensor:
+        """Small weights, scaled up, move faster under Adam and can double as an output layer."""
+        return self.dropout(self.embedding(words) * self.embedding.embedding_dim**0.5)
+
+    def forward(self, words: Tensor, code: Tensor, state: Tensor | None = None) -> tuple[Tensor, Tensor]:
+        """Words [L, B] -> states [L, B, H], and the state [1, B, H] to go on from."""
+        inputs = self.embed(words)
+        if self.start is not None:
+            z = code[:, : self.latent]
+            inputs = torch.cat([inputs, z.expand(len(words), -1, -1)], 2)
+            state = self.start(z).tanh().float()[None] if state is None else state
+        states, state = self.rnn(inputs, state)
+        return self.dropout(states), state
+
+    def loss(self, batch: Batch, code: Tensor) -> Tensor:
+        return self.output.loss(self(batch.inputs, code)[0], code, batch.targets)
+
+    def log_prob(self, batch: Batch, code: Tensor) -> Tensor:
+        """[B]: log p(y | code)."""
+        return self.output.log_prob(self(batch.inputs, code)[0], code, batch.targets).sum(0)

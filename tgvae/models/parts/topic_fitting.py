@@ -1,0 +1,32 @@
+"""Topics fitted to whole documents before any gradient step."""
+
+import warnings
+
+import numpy as np
+from scipy.sparse import csr_array
+from sklearn.decomposition import NMF
+from sklearn.exceptions import ConvergenceWarning
+from sklearn.feature_extraction.text import TfidfTransformer
+
+from tgvae.corpus.prepared import Lexicon, Split
+
+DOCUMENTS = 20_000  # at most; the time of a fit then stays the same however large the corpus is
+
+
+def document_counts(split: Split, lexicon: Lexicon) -> csr_array:
+    """[documents, D] counts of topic words."""
+    split, size = split.head(DOCUMENTS), len(lexicon.topic_words)
+    columns = lexicon.topic_index()[split.tokens[1:]]
+    counts = csr_array((np.ones(len(columns)), columns, split.bounds - 1), (len(split), size + 1))
+    counts.sum_duplicates()
+    return counts[:, :size]
+
+
+def topics_by_em(split: Split, lexicon: Lexicon, topics: int, seed: int) -> np.ndarray:
+    """[T, D]. NMF under the KL divergence is EM for pLSA; idf weights keep common words from blurring it."""
+    weighted = TfidfTransformer(norm=None, sublinear_tf=True).fit_transform(document_counts(split, lexicon))
+    start = "nndsvda" if topics <= min(weighted.shape) else "random"
+    nmf = NMF(topics, init=start, solver="mu", beta_loss="kullback-leibler", max_iter=60, random_state=seed)
+    with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):  # the budget is deliberate
+        weights = nmf.fit(weighted).components_ + 1e-12
+    return weights / weights.sum(1, keepdims=True)

@@ -1,0 +1,49 @@
+"""Building a model by name, and its folder on disk: model.json and weights.safetensors."""
+
+from importlib import import_module
+from pathlib import Path
+
+import safetensors.torch
+import torch
+
+from tgvae.config.model import Architecture
+from tgvae.corpus.prepared import Lexicon
+from tgvae.device import best_device
+from tgvae.errors import UserError
+from tgvae.files import read_json, write_json
+from tgvae.models.base import Model
+
+FORMAT = 1
+DESCRIPTION, WEIGHTS = "model.json", "weights.safetensors"
+
+
+def build(architecture: Architecture, lexicon: Lexicon) -> Model:
+    if architecture.topics > len(lexicon.topic_words):
+        raise UserError(
+            f"{architecture.topics} topics cannot be made of {len(lexicon.topic_words)} topic words. "
+            "Ask for fewer `topics`, or lower the corpus's `vocabulary.topic_min_documents`."
+        )
+    return import_module(architecture.module).MODEL(architecture, lexicon)
+
+
+def save(model: Model, folder: Path) -> None:
+    description = {"architecture": model.architecture.model_dump(), "lexicon": vars(model.lexicon)}
+    write_json(folder / DESCRIPTION, {"format": FORMAT} | description, indent=None)
+    # Copies, since safetensors refuses shared memory: tied weights, and cuDNN's flat buffer for a GRU.
+    weights = {name: tensor.to("cpu", copy=True) for name, tensor in model.state_dict().items()}
+    (folder / WEIGHTS).write_bytes(safetensors.torch.save(weights))
+
+
+def load(folder: Path, device: torch.device | None = None) -> Model:
+    try:
+        description = read_json(folder / DESCRIPTION)
+        if description["format"] > FORMAT:
+            raise UserError(f"{folder} was saved by a newer tgvae. Upgrade tgvae to open it.")
+        model = build(Architecture(**description["architecture"]), Lexicon(**description["lexicon"]))
+        model.load_state_dict(safetensors.torch.load_file(folder / WEIGHTS))
+    except (OSError, ValueError, LookupError, TypeError, ImportError, RuntimeError, safetensors.SafetensorError) as e:
+        raise UserError(
+            f"{folder} is not a whole model folder ({str(e).splitlines()[0]}). "
+            "Name a folder under results/STUDY/models, or train the model again."
+        ) from e
+    return model.to(device or best_device()).eval()

@@ -1,0 +1,85 @@
+"""`vae`: the sentence VAE of Bowman et al. (2016), with a Householder flow for K > 0."""
+
+import math
+
+import torch
+from torch import Tensor
+
+from tgvae.config.model import Architecture
+from tgvae.corpus.prepared import Lexicon
+from tgvae.device import full_precision
+from tgvae.models.base import Evidence, Model
+from tgvae.models.batches import Batch
+from tgvae.models.parts.decoder import Decoder
+from tgvae.models.parts.mixture import Mixture, kl_bound
+from tgvae.models.parts.posterior import Encoder, Posterior
+
+
+class VAE(Model):
+    """Written for a prior that is any mixture. Its own has one component, N(0, I)."""
+
+    def __init__(self, architecture: Architecture, lexicon: Lexicon) -> None:
+        super().__init__(architecture, lexicon)
+        assert architecture.latent
+        network, self.latent = architecture.network, architecture.latent.size
+        self.decoder = Decoder(network, len(lexicon.words), self.latent)
+        self.encoder = Encoder(network.embedding, network.hidden)
+        components = max(1, architecture.topics)
+        self.to_posterior = Posterior(2 * network.hidden, components, self.latent, architecture.flows)
+
+    def unconditional_prior(self, count: int) -> Mixture:
+        zeros = torch.zeros(1, 1, self.latent, device=self.device)
+        return Mixture(torch.zeros(count, 1, device=self.device), zeros, zeros)
+
+    def prior(self, batch: Batch) -> tuple[Mixture, Tensor | float]:
+        """p(z | earlier sentences), and in training the loss of whatever inferred it."""
+        return self.unconditional_prior(batch.words.shape[1]), 0.0
+
+    def posterior(self, batch: Batch, prior: Mixture) -> Mixture:
+        return self.to_posterior(self.encoder(self.decoder.embed(batch.targets)))
+
+    def code(self, z: Tensor, choice: Tensor) -> Tensor:
+        """What the decoder sees of a draw `z` from the component `choice`."""
+        return z
+
+    def log_density(self, mixture: Mixture, z: Tensor, choice: Tensor) -> Tensor:
+        """[B]: the density of what the decoder sees."""
+        return mixture.log_joint(z).logsumexp(1)
+
+    def loss(self, batch: Batch, kl_weight: Tensor) -> Tensor:
+        """Equation 14, negated."""
+        prior, prior_loss = self.prior(batch)
+        posterior = self.posterior(batch, prior)
+        with full_precision(self.device):
+            choice = posterior.choose()
+            code = self.code(posterior.draw(choice), choice)
+            kl = kl_bound(posterior, prior).sum()
+        return self.decoder.loss(batch, code) + kl_weight * kl + prior_loss
+
+    def evidence(self, batch: Batch, samples: int) -> Evidence:
+        prior, _ = self.prior(batch)
+        posterior = self.posterior(batch, prior)
+        reconstruction, log_ratio = self.importance_samples(batch, prior, posterior, samples)
+        with full_precision(self.device):
+            kl = kl_bound(posterior, prior)
+        log_likelihood = (reconstruction + log_ratio).logsumexp(0) - math.log(samples)
+        return Evidence(log_likelihood, reconstruction.mean(0) - kl, kl)
+
+    def importance_samples(
+        self, batch: Batch, prior: Mixture, proposal: Mixture, samples: int
+    ) -> tuple[Tensor, Tensor]:
+        """log p(y | z) and log p(z) / q(z) for draws from `proposal`: [samples, B] each."""
+        reconstruction, log_ratio = [], []
+        for choice in proposal.choose_evenly(samples):
+            z = proposal.draw(choice)
+            reconstruction.append(self.decoder.log_prob(batch, self.code(z, choice)))
+            log_ratio.append(self.log_density(prior, z, choice) - self.log_density(proposal, z, choice))
+        return torch.stack(reconstruction), torch.stack(log_ratio)
+
+    def draw_code(self, count: int, topics: Tensor | None = None) -> Tensor:
+        prior = self.unconditional_prior(count)
+        choice = prior.choose() if topics is None else topics
+        return self.code(prior.draw(choice), choice)
+
+
+MODEL = VAE

@@ -1,0 +1,137 @@
+"""The training loop: schedules, validation, early stopping and progress."""
+
+import logging
+import math
+import time
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from tgvae.config.training import Run
+from tgvae.corpus.prepared import Corpus
+from tgvae.device import best_device, fast_arithmetic, has_bfloat16, seeded
+from tgvae.errors import UserError
+from tgvae.files import write_json
+from tgvae.lineage.step import step
+from tgvae.models import store
+from tgvae.models.base import Model
+from tgvae.models.batches import Pieces
+from tgvae.models.likelihood import measure
+from tgvae.training.stepper import Stepper
+
+WARM_UP, COOL_DOWN = 0.03, 0.6  # shares of training over which the learning rate rises, and falls to 0
+CHECK_EVERY = 20  # steps between looks at the loss, each of which makes a GPU wait
+REPORT_EVERY = 30  # seconds
+
+log = logging.getLogger(__name__)
+
+
+@step("model", "curve")
+def train(settings: Run, corpus: Path, model: list[Path], curve: Path) -> None:
+    trained, history = fit(settings, Corpus.load(corpus))
+    store.save(trained, model[0].parent)
+    write_json(curve, {"training": history})
+
+
+def fit(run: Run, corpus: Corpus, device: torch.device | None = None) -> tuple[Model, dict[str, Any]]:
+    """The model at its best validation, and the history of the run."""
+    deadline = time.perf_counter() + (run.seconds or math.inf)
+    with seeded(run.seed):
+        model = store.build(run.architecture, corpus.lexicon).to(device or best_device())
+        model.initialise(corpus.splits["train"], run.seed)
+        return model, Trainer(model, run, corpus).train(deadline)
+
+
+def learning_rate_factor(progress: float) -> float:
+    return min(progress / WARM_UP, 1, (1 - progress) / COOL_DOWN)
+
+
+def batches(pieces: Pieces, size: int, seed: int) -> Iterator[tuple[int, Tensor]]:
+    """Epoch after epoch. Each one's rows go to the device in one piece."""
+    random = np.random.default_rng(seed)
+    while True:
+        if epoch := pieces.epoch(size, random):
+            lengths, rows = zip(*epoch, strict=True)
+            yield from zip(lengths, torch.as_tensor(np.stack(rows), device=pieces.device), strict=True)
+
+
+class Trainer:
+    def __init__(self, model: Model, run: Run, corpus: Corpus) -> None:
+        self.model, self.run = model, run
+        self.anneal = run.architecture.latent.anneal if run.architecture.latent else 0
+        self.pieces = model.pieces(corpus.splits["train"])
+        self.valid = model.pieces(corpus.splits["valid"].head(run.validation_documents))
+        self.stepper = Stepper(model, self.pieces, run.batch, run.cuda_graphs)
+        self.steps = self.tokens = self.stale = 0
+        self.loss = 0.0  # summed since the last validation
+        self.curve: list[dict[str, float]] = []
+        self.best: dict[str, float] = {"valid_ppl": math.inf}
+        self.best_weights: dict[str, Tensor] = {}
+
+    def train(self, deadline: float) -> dict[str, Any]:
+        run, stream = self.run, batches(self.pieces, self.run.batch, self.run.seed)
+        start = reported = time.perf_counter()
+        progress = 0.0
+        self.model.train()
+        while progress < 1 and self.stale < run.patience:
+            self._step(*next(stream), min(progress + 0.5 / run.steps, 1))
+            now = time.perf_counter()
+            before, progress = progress, max(self.steps / run.steps, (now - start) / max(deadline - start, 1e-9))
+            if int(progress * run.validations) > int(before * run.validations):
+                self._validate(annealed=progress >= self.anneal)
+            if now - reported > REPORT_EVERY:
+                reported, speed, left = now, self.tokens / (now - start), (now - start) * (1 / progress - 1)
+                log.info(f"step {self.steps:,} of {run.steps:,}, {speed:,.0f} tokens/s, {max(left, 0):.0f} s left")
+        self.model.load_state_dict(self.best_weights)
+        self.model.eval()
+        return {
+            "budget": {"steps": run.steps, "batch": run.batch},
+            "steps": self.steps,
+            "tokens": self.tokens,
+            "ended": "budget" if self.steps == run.steps else "time limit" if progress >= 1 else "early stop",
+            "best_step": self.best["step"],
+            "precision": "bfloat16" if has_bfloat16(self.model.device.type) else "float32",
+            "cuda_graphs": bool(self.stepper.graphs),
+            "curve": self.curve,
+        }
+
+    def _step(self, length: int, rows: Tensor, progress: float) -> None:
+        kl_weight = min(1, progress / self.anneal) if self.anneal else 1
+        self.stepper(length, rows, self.run.learning_rate * learning_rate_factor(progress), kl_weight)
+        self.steps += 1
+        self.tokens += length * len(rows)
+        if self.steps % CHECK_EVERY == 0:
+            self.loss += self._finite(self.stepper.take_loss(), "training loss")
+
+    def _validate(self, annealed: bool) -> None:
+        self.loss += self._finite(self.stepper.take_loss(), "training loss")
+        with fast_arithmetic(self.model.device):
+            totals = measure(self.model, self.valid, samples=1, seed=0)
+        self.model.train()
+        point = {
+            "step": self.steps,
+            "tokens": self.tokens,
+            "train_loss": self.loss / (self.tokens - (self.curve[-1]["tokens"] if self.curve else 0)),
+            "valid_ppl": self._finite(totals.perplexity(totals.elbo), "validation perplexity"),
+            "valid_kl": totals.kl.sum() / self.valid.sentences,
+        }
+        self.curve.append(point)
+        self.loss = 0.0
+        log.info("step {step:,}: validation perplexity {valid_ppl:.1f}, KL {valid_kl:.2f}".format(**point))
+        if point["valid_ppl"] < self.best["valid_ppl"]:
+            self.best, self.stale = point, 0
+            self.best_weights = {name: tensor.clone() for name, tensor in self.model.state_dict().items()}
+        elif annealed:  # until then the model is not yet trained on the bound that judges it
+            self.stale += 1
+
+    def _finite(self, value: float, what: str) -> float:
+        if not math.isfinite(value):
+            raise UserError(
+                f"Training diverged: the {what} is {value} by step {self.steps}. No model was saved. "
+                f"Lower `training.learning_rate`, now {self.run.learning_rate}."
+            )
+        return value
