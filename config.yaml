@@ -9,6 +9,7 @@ corpora:
       sha256: f18c68ef0676377714a6fe87d1822903f3c3493cc64437d1da7964ec3f68b2b5
     reading: {layout: news, held_out: 0.11}  # enough for 10,000 BLEU references
     vocabulary: {min_count: 20, topic_min_documents: 15, topic_drop_top: 0.001}
+    rough_words: 7000
   imdb:  # 100,000 film reviews (Maas et al. 2011)
     source:
       file: aclImdb_v1.tar.gz

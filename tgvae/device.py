@@ -8,7 +8,12 @@ import torch
 
 
 def best_device() -> torch.device:
-    return torch.device("cuda" if torch.cuda.is_available() else "cpu")
+    if torch.cuda.is_available():
+        return torch.device("cuda")
+    # Once glibc has freed a block this large, it reuses smaller ones. Otherwise it maps fresh pages
+    # for the logits of every step, and page faults take a sixth of the time.
+    torch.empty(31 << 20, dtype=torch.uint8)
+    return torch.device("cpu")
 
 
 @cache

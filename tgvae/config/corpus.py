@@ -41,6 +41,8 @@ class CorpusEntry(Settings):
     source: Source
     reading: Reading
     vocabulary: Vocabulary
+    rough_words: PositiveInt = 30_000
+    """About how large the vocabulary will be. Only estimates of cost read this."""
 
     @property
     def tokenising(self) -> Tokenising:

@@ -57,11 +57,13 @@ class _CrossEntropy(torch.autograd.Function):
         losses, d_features = [], []
         d_weight, d_bias = torch.zeros_like(weight), torch.zeros_like(bias)
         chunks = -(-len(features) // _chunk_rows(bias))
-        for rows, words in zip(features.chunk(chunks), targets[:, None].chunk(chunks), strict=True):
-            probabilities = torch.addmm(bias, rows, weight.T).softmax(1, features.dtype)  # [rows, V]
-            hit = probabilities.gather(1, words)
-            losses.append(-hit.float().log().sum())
-            d_logits = probabilities.scatter_(1, words, hit - 1)
+        for rows, words in zip(features.chunk(chunks), targets.chunk(chunks), strict=True):
+            d_logits = torch.addmm(bias, rows, weight.T).softmax(1, features.dtype)  # [rows, V]
+            # Indexing, because gather and scatter_ on a CPU convert the whole of a bfloat16 tensor.
+            place = torch.arange(len(words), device=words.device), words
+            probability = d_logits[place]
+            losses.append(-probability.float().log().sum())
+            d_logits[place] = probability - 1
             d_features.append(d_logits @ weight)
             d_weight.addmm_(d_logits.T, rows)
             d_bias += d_logits.sum(0, dtype=features.dtype)

@@ -1,0 +1,25 @@
+"""The `tgvae` command."""
+
+import logging
+from typing import Any
+
+import click
+
+from tgvae.cli import model, score, study
+from tgvae.errors import UserError
+
+
+class Commands(click.Group):
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except UserError as error:
+            raise click.ClickException(str(error)) from error
+
+
+@click.group(cls=Commands, commands=[model.topics, model.generate, score.score, study.cell, study.publish])
+@click.version_option(package_name="tgvae")
+def main() -> None:
+    """Topic-guided variational autoencoders. Whole studies run with `snakemake --cores all`."""
+    logging.basicConfig(format="%(message)s")
+    logging.getLogger("tgvae").setLevel(logging.INFO)

@@ -1,0 +1,69 @@
+"""A study's records, arranged as the tables need them: by dataset and row, with all seeds together."""
+
+from collections import defaultdict
+from pathlib import Path
+from typing import NamedTuple
+
+import pandas as pd
+
+from tgvae.config.report import Report
+from tgvae.config.scoring import REAL_TEXT, Cell
+from tgvae.metrics.record import Record
+
+COLUMNS = ["dataset", "model", "variant", "topics", "flows", "seed", "split", "metric", "value"]
+
+
+class Row(NamedTuple):
+    model: str
+    variant: str = "default"
+    topics: int = 0
+    flows: int = 0
+
+    @classmethod
+    def of(cls, cell: Cell) -> "Row":
+        return cls(cell.model, cell.variant, cell.topics, cell.flows)
+
+    def __str__(self) -> str:
+        details = [f"K={self.flows}"] if self.flows or self.model == "tgvae" else []
+        details += [f"T={self.topics}"] if self.topics else []
+        details += [self.variant] if self.variant != "default" else []
+        details += ["ours"] if self.model == "tgvae-plus" else []
+        return self.model.replace(REAL_TEXT, "real text") + (f" ({', '.join(details)})" if details else "")
+
+
+class Results:
+    def __init__(self, report: Report, paths: list[Path]) -> None:
+        self.study = report.study
+        self.datasets = list(dict.fromkeys(cell.dataset for cell in report.cells))
+        self.rows = list(dict.fromkeys(map(Row.of, report.cells)))
+        self.models = [row for row in self.rows if row.model != REAL_TEXT]
+        found = {record.cell: record for record in map(Record.load, paths)}
+        self.all = [found[cell] for cell in report.cells if cell in found]
+        self._seeds: dict[tuple[str, Row], list[Record]] = defaultdict(list)
+        for record in self.all:
+            self._seeds[record.cell.dataset, Row.of(record.cell)].append(record)
+
+    def records(self, dataset: str, row: Row) -> list[Record]:
+        """One for each finished seed."""
+        return self._seeds[dataset, row]
+
+    def values(self, dataset: str, row: Row, metric: str) -> list[float]:
+        """Test scores, one for each finished seed."""
+        return [score.value for record in self.records(dataset, row) if (score := record.score(metric))]
+
+    def is_short(self, dataset: str, row: Row) -> bool:
+        """Whether a run of this row had a smaller budget than the largest on its dataset."""
+        largest = max((budget(r) for other in self.models for r in self.records(dataset, other)), default=0)
+        return any(0 < budget(record) < largest for record in self.records(dataset, row))
+
+    def frame(self) -> pd.DataFrame:
+        lines = [record.cell.model_dump() | score._asdict() for record in self.all for score in record.scores]
+        return pd.DataFrame(lines, columns=COLUMNS)
+
+
+def budget(record: Record) -> int:
+    """The sentences that a run was allowed to train on. Stopping early is its own choice; a time limit is not."""
+    if not (training := record.training):
+        return 0
+    steps = training["steps"] if training["ended"] == "time limit" else training["budget"]["steps"]
+    return steps * training["budget"]["batch"]

@@ -1,0 +1,73 @@
+"""From a source archive to arrays of word ids."""
+
+
+def source_of(wildcards):
+    """A copy in TGVAE_DATA is read where it lies, and nothing is downloaded."""
+    name = STUDY.corpora[wildcards.dataset].source.file
+    return [str(DATA / name) if DATA and (DATA / name).is_file() else layout.SOURCE.format(**wildcards)]
+
+
+localrules:
+    download,
+
+
+rule download:
+    """Fetch a corpus and check its digest."""
+    output:
+        source=layout.SOURCE,
+        lineage=layout.lineage("download", "{dataset}"),
+    log:
+        "logs/download/{dataset}.log",
+    benchmark:
+        "benchmarks/download/{dataset}.tsv"
+    resources:
+        mem_mb=500,
+        runtime="30m",
+    params:
+        call=call("tgvae.corpus.download.download", lambda w: STUDY.corpora[w.dataset].source),
+        files=files,
+    shell:
+        RUN
+
+
+rule tokenise:
+    """Find sentences and words with NLTK, and split the documents."""
+    input:
+        source=source_of,
+    output:
+        tokens=layout.TOKENS,
+        lineage=layout.lineage("tokenise", "{dataset}"),
+    log:
+        "logs/tokenise/{dataset}.log",
+    benchmark:
+        "benchmarks/tokenise/{dataset}.tsv"
+    threads: 4
+    resources:
+        mem_mb=2000,
+        runtime="30m",
+    params:
+        call=call("tgvae.corpus.tokenise.tokenise", lambda w: STUDY.corpora[w.dataset].tokenising),
+        files=files,
+    shell:
+        RUN
+
+
+rule filter_vocabulary:
+    """Choose the words of the language model and of the topic model."""
+    input:
+        tokens=layout.TOKENS,
+    output:
+        corpus=layout.CORPUS,
+        lineage=layout.lineage("filter_vocabulary", "{dataset}"),
+    log:
+        "logs/filter_vocabulary/{dataset}.log",
+    benchmark:
+        "benchmarks/filter_vocabulary/{dataset}.tsv"
+    resources:
+        mem_mb=2000,
+        runtime="10m",
+    params:
+        call=call("tgvae.corpus.vocabulary.filter_vocabulary", lambda w: STUDY.corpora[w.dataset].vocabulary),
+        files=files,
+    shell:
+        RUN

@@ -1,0 +1,50 @@
+"""Tables and figures, from records alone."""
+
+
+def records(wildcards):
+    """The cells that were asked for, and every other one of the study that is finished."""
+    paths = {name: layout.RECORD.format(cell=name) for name in STUDY.cells}
+    return [path for name, path in paths.items() if name in CELLS or Path(path).exists()]
+
+
+rule tables:
+    """metrics.csv, and each table as Markdown, CSV and LaTeX."""
+    input:
+        records=records,
+    output:
+        metrics=layout.METRICS,
+        tables=layout.TABLES,
+        lineage=layout.lineage("tables", "study"),
+    log:
+        "logs/tables/study.log",
+    benchmark:
+        "benchmarks/tables/study.tsv"
+    resources:
+        mem_mb=1000,
+        runtime="10m",
+    params:
+        call=call("tgvae.report.tables.tables", lambda w: STUDY.report),
+        files=files,
+    shell:
+        RUN
+
+
+rule figures:
+    """Each figure as PNG and PDF."""
+    input:
+        records=records,
+    output:
+        figures=layout.FIGURES,
+        lineage=layout.lineage("figures", "study"),
+    log:
+        "logs/figures/study.log",
+    benchmark:
+        "benchmarks/figures/study.tsv"
+    resources:
+        mem_mb=1000,
+        runtime="10m",
+    params:
+        call=call("tgvae.report.figures.figures", lambda w: STUDY.report),
+        files=files,
+    shell:
+        RUN

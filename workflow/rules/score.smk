@@ -1,0 +1,98 @@
+"""Scores, and the record that keeps them."""
+
+
+def parts_of(wildcards):
+    parts = [layout.CURVE, layout.LIKELIHOOD] if wildcards.cell in PLANS else []
+    return [path.format(**wildcards) for path in (*parts, layout.SCORES)]
+
+
+rule perplexity:
+    """Perplexity, its bound and the KL term on held-out text."""
+    input:
+        corpus=corpus_of,
+        model=layout.MODEL,
+    output:
+        likelihood=layout.LIKELIHOOD,
+        lineage=layout.lineage("perplexity", "{cell}"),
+    log:
+        "logs/perplexity/{cell}.log",
+    benchmark:
+        "benchmarks/perplexity/{cell}.tsv"
+    threads: STUDY.threads
+    resources:
+        mem_mb=3000,
+        runtime="2h",
+        gpu=int(HAS_GPU),
+    params:
+        call=call("tgvae.metrics.perplexity.perplexity", lambda w: PLANS[w.cell].likelihood),
+        files=files,
+    shell:
+        RUN
+
+
+rule score:
+    """BLEU of the samples; coherence, diversity and steering of the topics."""
+    input:
+        corpus=corpus_of,
+        samples=layout.SAMPLES,
+    output:
+        scores=layout.SCORES,
+        lineage=layout.lineage("score", "{cell}"),
+    log:
+        "logs/score/{cell}.log",
+    benchmark:
+        "benchmarks/score/{cell}.tsv"
+    resources:
+        mem_mb=2000,
+        runtime="10m",
+    params:
+        call=call("tgvae.metrics.samples.score", lambda w: PLANS[w.cell].scoring),
+        files=files,
+    shell:
+        RUN
+
+
+rule score_real_text:
+    """BLEU of held-out sentences, as a yardstick for the samples."""
+    input:
+        corpus=corpus_of,
+    output:
+        scores=layout.SCORES,
+        lineage=layout.lineage("score_real_text", "{cell}"),
+    log:
+        "logs/score_real_text/{cell}.log",
+    benchmark:
+        "benchmarks/score_real_text/{cell}.tsv"
+    wildcard_constraints:
+        cell=one_of(REAL_TEXT_CELLS),
+    resources:
+        mem_mb=2000,
+        runtime="10m",
+    params:
+        call=call("tgvae.metrics.samples.score_real_text", lambda w: STUDY.real_text),
+        files=files,
+    shell:
+        RUN
+
+
+rule record:
+    """Gather a cell's scores, topics, samples, curve and lineage."""
+    input:
+        parts=parts_of,
+    output:
+        record=layout.RECORD,
+        lineage=layout.lineage("record", "{cell}"),
+    log:
+        "logs/record/{cell}.log",
+    benchmark:
+        "benchmarks/record/{cell}.tsv"
+    wildcard_constraints:
+        cell=one_of(CELLS),
+    resources:
+        mem_mb=500,
+        runtime="5m",
+    params:
+        call=call("tgvae.metrics.record.record", lambda w: CELLS[w.cell]),
+        files=files,
+    shell:
+        RUN

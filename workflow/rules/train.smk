@@ -1,0 +1,26 @@
+"""One training job for each cell."""
+
+
+rule train:
+    """Train a cell's model. Its previous model stays until the new one is whole."""
+    input:
+        corpus=corpus_of,
+    output:
+        model=[update(path) for path in layout.MODEL],
+        curve=update(layout.CURVE),
+        lineage=layout.lineage("train", "{cell}"),
+    priority: 1
+    log:
+        "logs/train/{cell}.log",
+    benchmark:
+        "benchmarks/train/{cell}.tsv"
+    threads: STUDY.threads
+    resources:
+        mem_mb=4000,
+        runtime="4h",
+        gpu=int(HAS_GPU),
+    params:
+        call=call("tgvae.training.trainer.train", lambda w: PLANS[w.cell].run),
+        files=files,
+    shell:
+        RUN
