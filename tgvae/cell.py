@@ -55,7 +55,9 @@ def run_cell(plan: Plan, study_folder: Path, folder: Path, deadline: float | Non
 
 def _bring_corpus(corpus: str, dataset: str, study_folder: Path, folder: Path) -> None:
     if not (study_folder / corpus).is_file():
-        raise UserError(f"{study_folder / corpus} is missing. Have the workflow prepare it, and copy it there.")
+        raise UserError(
+            f"{study_folder / corpus} is missing. Have the workflow prepare it, and copy it there."
+        )
     with staging(folder) as draft:
         for path in [study_folder / corpus, *study_folder.glob(layout.lineage("*", dataset))]:
             shutil.copyfile(path, draft(folder / path.relative_to(study_folder)))
@@ -64,7 +66,9 @@ def _bring_corpus(corpus: str, dataset: str, study_folder: Path, folder: Path) -
 def _scoring_seconds(plan: Plan, corpus: Corpus) -> float:
     """Time an untrained model on a little of the work, and scale up."""
     model = store.build(plan.run.architecture, corpus.lexicon).to(best_device())
-    model.decoder.output.bias.data[0] = math.log(len(corpus.lexicon.words) / 20)  # sentences of about 20 words
+    model.decoder.output.bias.data[0] = math.log(
+        len(corpus.lexicon.words) / 20
+    )  # sentences of about 20 words
     valid = corpus.splits["valid"]
     probe = valid.head(max(1, int(valid.bounds.searchsorted(100 * BATCH[model.device.type]))))
     scored = sum(len(corpus.splits[name].head(plan.likelihood.documents).tokens) for name in HELD_OUT)
@@ -77,4 +81,6 @@ def _scoring_seconds(plan: Plan, corpus: Corpus) -> float:
     middle = time.monotonic()
     sample(model, sentences)
     passes = scored / len(probe.tokens) * max(1, plan.likelihood.samples / 2)
-    return MARGIN * ((middle - start) * passes + (time.monotonic() - middle) * drawn / sentences) + FIXED_SECONDS
+    return (
+        MARGIN * ((middle - start) * passes + (time.monotonic() - middle) * drawn / sentences) + FIXED_SECONDS
+    )

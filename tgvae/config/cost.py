@@ -27,7 +27,8 @@ def needs_gpu(study: Study, plan: Plan) -> bool:
 
 def describe(study: Study, plans: list[Plan]) -> str:
     operations = sum(training_operations(study, plan) for plan in plans)
-    return f"roughly {_duration(operations / CPU_CORE)} of one CPU core or {_duration(operations / GPU)} of a GPU"
+    cpu, gpu = _duration(operations / CPU_CORE), _duration(operations / GPU)
+    return f"roughly {cpu} of one CPU core or {gpu} of a GPU"
 
 
 def _duration(seconds: float) -> str:

@@ -16,7 +16,7 @@ class Network(Settings):
 class Latent(Settings):
     size: PositiveInt
     anneal: Share
-    """The share of training over which the weight of the KL term rises from 0 to 1."""
+    """The share of training over which the weight of the KL terms rises from 0 to 1."""
 
 
 class TopicSettings(Settings):

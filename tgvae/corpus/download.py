@@ -38,7 +38,9 @@ def _download_wheel(requirement: str, path: Path) -> None:
     with tempfile.TemporaryDirectory(dir=path.parent) as folder:
         # --only-binary: a source distribution would run its build script.
         options = ["--quiet", "--no-deps", "--only-binary=:all:", "--dest", folder, "--", requirement]
-        pip = subprocess.run([sys.executable, "-m", "pip", "download", *options], capture_output=True, text=True)
+        pip = subprocess.run(
+            [sys.executable, "-m", "pip", "download", *options], capture_output=True, text=True
+        )
         if pip.returncode:
             raise OSError(pip.stderr.strip().splitlines()[-1])
         next(Path(folder).iterdir()).replace(path)

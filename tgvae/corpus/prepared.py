@@ -26,7 +26,9 @@ class Split:
 
     @classmethod
     def of(cls, documents: list[np.ndarray]) -> Self:
-        return cls(np.concatenate([np.int32([END]), *documents]), np.cumsum([1, *map(len, documents)]))
+        return cls(
+            np.concatenate([np.array([END], np.int32), *documents]), np.cumsum([1, *map(len, documents)])
+        )
 
     def __len__(self) -> int:
         return len(self.bounds) - 1

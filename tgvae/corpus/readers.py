@@ -23,7 +23,15 @@ def read(layout: str, source: list[Path]) -> Iterator[Document]:
     try:
         for path in source:
             yield from READERS[layout](path)
-    except (zipfile.BadZipFile, tarfile.TarError, zlib.error, EOFError, KeyError, OSError, UnicodeError) as error:
+    except (
+        zipfile.BadZipFile,
+        tarfile.TarError,
+        zlib.error,
+        EOFError,
+        KeyError,
+        OSError,
+        UnicodeError,
+    ) as error:
         raise UserError(
             f"{path} is damaged, or is not a corpus in the `{layout}` layout ({error}). "
             "Replace it with a whole copy, or remove it to have it downloaded."
@@ -42,7 +50,9 @@ def _news(path: Path) -> Iterator[Document]:
 
 def _imdb(path: Path) -> Iterator[Document]:
     for match, content in _members(path, r"aclImdb/(train|test)/(pos|neg|unsup)/[^./]+\.txt"):
-        yield Document("train" if match[1] == "train" else "held-out", content.decode().replace("<br />", "\n"))
+        yield Document(
+            "train" if match[1] == "train" else "held-out", content.decode().replace("<br />", "\n")
+        )
 
 
 def _members(path: Path, pattern: str) -> Iterator[tuple[re.Match[str], bytes]]:

@@ -78,7 +78,9 @@ def _closest(lengths: np.ndarray, references: np.ndarray, leave_out: bool) -> np
     return candidates[distance.argmin(1)][inverse]
 
 
-def _scores(name: str, matches: np.ndarray, lengths: np.ndarray, closest: np.ndarray, refs: int) -> list[Score]:
+def _scores(
+    name: str, matches: np.ndarray, lengths: np.ndarray, closest: np.ndarray, refs: int
+) -> list[Score]:
     """From clipped matches [orders, samples] to one score for each order from 2 up."""
     totals = np.maximum(1, lengths - np.arange(len(matches))[:, None])
     log_precision = np.log(np.where(matches > 0, matches, EPSILON) / totals).cumsum(0)

@@ -37,7 +37,9 @@ def npmi(topics: Sequence[Sequence[str]], documents: Iterable[Sequence[str]]) ->
     return Score("npmi", float(np.mean(means)), recipe)
 
 
-def _count_windows(ids: dict[str, int], documents: Iterable[Sequence[str]]) -> tuple[np.ndarray, csr_array, int]:
+def _count_windows(
+    ids: dict[str, int], documents: Iterable[Sequence[str]]
+) -> tuple[np.ndarray, csr_array, int]:
     """How many windows hold each word and each pair, and how many there are, without visiting any."""
     # With this gap after each document, window w ends at position w and n tokens give n + 19 windows.
     padded = (chain(document, repeat("", WINDOW - 1)) for document in documents if document)

@@ -30,7 +30,9 @@ class Record(BaseModel):
             record = cls.model_validate_json(path.read_bytes())
         except ValidationError as error:
             reason = error.errors()[0]["msg"]
-            raise UserError(f"{path} is not a whole record ({reason}). Delete it and run its cell again.") from error
+            raise UserError(
+                f"{path} is not a whole record ({reason}). Delete it and run its cell again."
+            ) from error
         if record.format > FORMAT:
             raise UserError(f"{path} was written by a newer tgvae. Upgrade tgvae to read it.")
         return record

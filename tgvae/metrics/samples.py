@@ -45,7 +45,9 @@ def score_real_text(settings: RealTextScoring, corpus: Path, scores: Path) -> No
 
 
 def _bleu(samples: Text, references: dict[str, Text]) -> list[Score]:
-    against = [s._replace(split=name) for name, text in references.items() for s in reference_bleu(samples, text)]
+    against = [
+        s._replace(split=name) for name, text in references.items() for s in reference_bleu(samples, text)
+    ]
     return against + self_bleu(samples)
 
 

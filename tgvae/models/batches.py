@@ -41,7 +41,9 @@ class Pieces:
 
         self.device = device
         self.tokens = torch.as_tensor(split.tokens, device=device)
-        self.topic_stream = torch.as_tensor(np.append(topic_ids[places], np.int32(self.padding)), device=device)
+        self.topic_stream = torch.as_tensor(
+            np.append(topic_ids[places], np.int32(self.padding)), device=device
+        )
         self.table = torch.as_tensor(np.stack([start, first, stop], 1), device=device)
         width = architecture.topic_model.context if architecture.topic_model else 0
         self.context_offsets = torch.arange(-width, 0, device=device)

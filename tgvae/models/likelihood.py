@@ -35,4 +35,6 @@ def measure(model: Model, pieces: Pieces, samples: int, seed: int) -> Totals:
         scored = [(rows, torch.stack(model.evidence(batch, samples))) for rows, batch in batches]
     rows = np.concatenate([rows for rows, _ in scored])
     columns = torch.cat([evidence for _, evidence in scored], 1).cpu().double().numpy()
-    return Totals(*(np.bincount(pieces.document[rows], column) for column in (pieces.lengths[rows], *columns)))
+    return Totals(
+        *(np.bincount(pieces.document[rows], column) for column in (pieces.lengths[rows], *columns))
+    )

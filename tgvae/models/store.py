@@ -41,7 +41,15 @@ def load(folder: Path, device: torch.device | None = None) -> Model:
             raise UserError(f"{folder} was saved by a newer tgvae. Upgrade tgvae to open it.")
         model = build(Architecture(**description["architecture"]), Lexicon(**description["lexicon"]))
         model.load_state_dict(safetensors.torch.load_file(folder / WEIGHTS))
-    except (OSError, ValueError, LookupError, TypeError, ImportError, RuntimeError, safetensors.SafetensorError) as e:
+    except (
+        OSError,
+        ValueError,
+        LookupError,
+        TypeError,
+        ImportError,
+        RuntimeError,
+        safetensors.SafetensorError,
+    ) as e:
         raise UserError(
             f"{folder} is not a whole model folder ({str(e).splitlines()[0]}). "
             "Name a folder under results/STUDY/models, or train the model again."

@@ -22,17 +22,20 @@ class TGVAE(VAE):
     def beta(self) -> Tensor:
         return self.topic_model.beta()
 
+    def mixture(self, log_usage: Tensor, beta: Tensor) -> Mixture:
+        return self.to_prior(log_usage, beta)
+
     def unconditional_prior(self, count: int) -> Mixture:
         theta = torch.randn(count, self.architecture.topics, device=self.device)
-        return self.to_prior(self.topic_model.log_usage(theta), self.beta())
+        return self.mixture(self.topic_model.log_usage(theta), self.beta())
 
-    def prior(self, batch: Batch) -> tuple[Mixture, Tensor | float]:
+    def prior(self, batch: Batch, kl_weight: Tensor | float = 1) -> tuple[Mixture, Tensor | float]:
         beta = self.beta()
         bag = bag_of_words(batch.context, beta.shape[1])
         if not self.training:
-            return self.to_prior(self.topic_model.expected_log_usage(bag), beta), 0.0
-        log_usage, loss = self.topic_model(bag, beta)
-        return self.to_prior(log_usage, beta), loss
+            return self.mixture(self.topic_model.expected_log_usage(bag), beta), 0.0
+        log_usage, loss = self.topic_model(bag, beta, kl_weight)
+        return self.mixture(log_usage, beta), loss
 
 
 MODEL = TGVAE

@@ -1,6 +1,9 @@
 """`tgvae-plus`: our model. The paper's parts, with aids that keep the decoder from ignoring the topics."""
 
+import math
+
 import torch
+import torch.nn.functional as F
 from torch import Tensor, nn
 
 from tgvae.config.model import Architecture
@@ -13,6 +16,9 @@ from tgvae.models.parts.topic_model import LOGIT_GAIN
 from tgvae.models.tgvae import TGVAE
 
 SMOOTHING = 0.1  # the share of the average topic in each topic, so that no single word rules a topic out
+# Many sentences are about no topic. They get a component of their own, so that the topics' stay pure.
+BACKGROUND = 0.5  # its weight in the prior
+BACKGROUND_LEAD = 2.0  # nats of evidence that a topic must bring to draw level with it
 
 
 class TopicSoftmax(Softmax):
@@ -20,7 +26,7 @@ class TopicSoftmax(Softmax):
 
     def __init__(self, embedding: nn.Embedding, hidden: int, latent: int, topics: int) -> None:
         super().__init__(embedding.embedding_dim, embedding.num_embeddings)
-        self.weight, self.sizes = embedding.weight, [latent, topics]
+        self.weight, self.sizes = embedding.weight, [latent, topics]  # type: ignore[assignment]
         self.from_state = nn.Linear(hidden, embedding.embedding_dim + 1)  # the last output is the gate
         self.from_latent = nn.Linear(latent, embedding.embedding_dim, bias=False)
         self.topic_bias = nn.Parameter(torch.zeros(embedding.num_embeddings, topics))
@@ -54,16 +60,27 @@ class TGVAEPlus(TGVAE):
         self.affinity[self.lexicon.topic_words] = lift.log().T.to(self.device)
         self.get_parameter("decoder.output.topic_bias").copy_(self.affinity)
 
+    @property
+    def components(self) -> int:
+        return self.architecture.topics + 1
+
+    def mixture(self, log_usage: Tensor, beta: Tensor) -> Mixture:
+        log_weights = F.pad(log_usage + math.log(1 - BACKGROUND), (0, 1), value=math.log(BACKGROUND))
+        return self.to_prior(log_weights, torch.cat([beta, beta.mean(0, keepdim=True)]))
+
     def posterior(self, batch: Batch, prior: Mixture) -> Mixture:
         """A sentence belongs to the topic that best explains its words: pi is t times the product of beta."""
-        log_weights = (prior.log_weights.detach() + self.affinity[batch.targets].sum(0)).log_softmax(1)
+        evidence = F.pad(self.affinity[batch.targets].sum(0), (0, 1), value=BACKGROUND_LEAD)
+        log_weights = (prior.log_weights.detach() + evidence).log_softmax(1)
         return super().posterior(batch, prior)._replace(log_weights=log_weights)
 
     def code(self, z: Tensor, choice: Tensor) -> Tensor:
-        return torch.cat([z, choice], 1)
+        return torch.cat([z, choice[:, :-1]], 1)
 
     def log_density(self, mixture: Mixture, z: Tensor, choice: Tensor) -> Tensor:
-        return (mixture.log_joint(z) * choice).sum(1)  # the decoder sees the component, so it is not summed out
+        return (mixture.log_joint(z) * choice).sum(
+            1
+        )  # the decoder sees the component, so it is not summed out
 
 
 MODEL = TGVAEPlus

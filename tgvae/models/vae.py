@@ -3,6 +3,7 @@
 import math
 
 import torch
+import torch.nn.functional as F
 from torch import Tensor
 
 from tgvae.config.model import Architecture
@@ -24,14 +25,17 @@ class VAE(Model):
         network, self.latent = architecture.network, architecture.latent.size
         self.decoder = Decoder(network, len(lexicon.words), self.latent)
         self.encoder = Encoder(network.embedding, network.hidden)
-        components = max(1, architecture.topics)
-        self.to_posterior = Posterior(2 * network.hidden, components, self.latent, architecture.flows)
+        self.to_posterior = Posterior(2 * network.hidden, self.components, self.latent, architecture.flows)
+
+    @property
+    def components(self) -> int:
+        return max(1, self.architecture.topics)
 
     def unconditional_prior(self, count: int) -> Mixture:
         zeros = torch.zeros(1, 1, self.latent, device=self.device)
         return Mixture(torch.zeros(count, 1, device=self.device), zeros, zeros)
 
-    def prior(self, batch: Batch) -> tuple[Mixture, Tensor | float]:
+    def prior(self, batch: Batch, kl_weight: Tensor | float = 1) -> tuple[Mixture, Tensor | float]:
         """p(z | earlier sentences), and in training the loss of whatever inferred it."""
         return self.unconditional_prior(batch.words.shape[1]), 0.0
 
@@ -48,7 +52,7 @@ class VAE(Model):
 
     def loss(self, batch: Batch, kl_weight: Tensor) -> Tensor:
         """Equation 14, negated."""
-        prior, prior_loss = self.prior(batch)
+        prior, prior_loss = self.prior(batch, kl_weight)
         posterior = self.posterior(batch, prior)
         with full_precision(self.device):
             choice = posterior.choose()
@@ -78,7 +82,7 @@ class VAE(Model):
 
     def draw_code(self, count: int, topics: Tensor | None = None) -> Tensor:
         prior = self.unconditional_prior(count)
-        choice = prior.choose() if topics is None else topics
+        choice = prior.choose() if topics is None else F.pad(topics, (0, self.components - topics.shape[1]))
         return self.code(prior.draw(choice), choice)
 
 

@@ -37,9 +37,14 @@ def training_curves(results: Results) -> Figure:
                 curve = record.training["curve"]
                 tokens = [point["tokens"] / 1e6 for point in curve]
                 look = {"color": f"C{index}", "marker": "o", "markersize": 3}
-                perplexity.plot(tokens, [p["valid_ppl"] for p in curve], label=None if seed else str(row), **look)
+                perplexity.plot(
+                    tokens, [p["valid_ppl"] for p in curve], label=None if seed else str(row), **look
+                )
                 kl.plot(tokens, [point["valid_kl"] for point in curve], **look)
-        for axes, name in ((perplexity, "validation perplexity (ELBO)"), (kl, "validation KL, nats a sentence")):
+        for axes, name in (
+            (perplexity, "validation perplexity (ELBO)"),
+            (kl, "validation KL, nats a sentence"),
+        ):
             axes.set(title=dataset, xlabel="millions of training tokens", ylabel=name)
         if perplexity.lines:
             perplexity.legend()

@@ -62,7 +62,7 @@ class Results:
 
 
 def budget(record: Record) -> int:
-    """The sentences that a run was allowed to train on. Stopping early is its own choice; a time limit is not."""
+    """The sentences that a run could train on. Stopping early is its own choice; a time limit is not."""
     if not (training := record.training):
         return 0
     steps = training["steps"] if training["ended"] == "time limit" else training["budget"]["steps"]

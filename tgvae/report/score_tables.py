@@ -19,8 +19,8 @@ def corpora(results: Results) -> Table:
         table.rows.append([dataset, *(f"{counts[key]:,}" if counts else NOT_RUN for key in columns)])
         if counts:
             table.notes.append(
-                f"{dataset}: dropped {counts['empty_docs']:,} empty documents and {counts['repeated_docs']:,} "
-                "held-out ones that were repeats."
+                f"{dataset}: dropped {counts['empty_docs']:,} empty documents and "
+                f"{counts['repeated_docs']:,} held-out ones that were repeats."
                 + (" The source is not the official archive." if counts["official_source"] is False else "")
             )
     return table
@@ -29,7 +29,9 @@ def corpora(results: Results) -> Table:
 def bleu(results: Results) -> Table:
     columns = {f"test_bleu{n}": (f"test-BLEU-{n}", 3) for n in (2, 3, 4, 5)}
     columns |= {f"self_bleu{n}": (f"self-BLEU-{n}", 3) for n in (2, 3, 4)}
-    caption = "Table 2: test-BLEU (higher is better) and self-BLEU (lower is better) of samples from the prior."
+    caption = (
+        "Table 2: test-BLEU (higher is better) and self-BLEU (lower is better) of samples from the prior."
+    )
     table = _scores(results, caption, results.rows, columns)
     table.notes.append("Real text is validation sentences. Both scores grow with the size of the sets.")
     return table
@@ -38,7 +40,9 @@ def bleu(results: Results) -> Table:
 def perplexity(results: Results) -> Table:
     columns = {"ppl": ("PPL", 1), "ppl_elbo": ("ELBO PPL", 1), "kl": ("KL", 2)}
     table = _scores(results, "Table 3: Test perplexity, and KL in nats a sentence.", results.models, columns)
-    table.notes.append("With a latent code, PPL is an importance-weighted upper bound; otherwise it is exact.")
+    table.notes.append(
+        "With a latent code, PPL is an importance-weighted upper bound; otherwise it is exact."
+    )
     return table
 
 
@@ -58,14 +62,18 @@ def steering(results: Results) -> Table:
 def _scores(results: Results, caption: str, rows: list[Row], columns: dict[str, tuple[str, int]]) -> Table:
     """One line for each row. `columns` gives each metric's title and digits, repeated for each dataset."""
     places = [(dataset, metric) for dataset in results.datasets for metric in columns]
-    table = Table(caption, [("", "Model"), *((dataset, columns[metric][0]) for dataset, metric in places)], [])
+    table = Table(
+        caption, [("", "Model"), *((dataset, columns[metric][0]) for dataset, metric in places)], []
+    )
     for row in rows:
         table.rows.append([str(row), *(_entry(results, d, row, m, columns[m][1]) for d, m in places)])
     entries = "".join(entry for line in table.rows for entry in line)
     if "±" in entries:
         table.notes.append("Mean ± standard deviation over seeds.")
     if SHORT in entries:
-        table.notes.append(f"{SHORT} A short run, on a smaller budget than the others. It cannot be compared.")
+        table.notes.append(
+            f"{SHORT} A short run, on a smaller budget than the others. It cannot be compared."
+        )
     table.notes += _signatures(results, rows, next(iter(columns)))
     return table
 

@@ -19,7 +19,9 @@ class Stepper:
         self.learning_rate, self.kl_weight, self.loss = (torch.zeros((), device=device) for _ in range(3))
         self.weights = [weight for weight in model.parameters() if weight.requires_grad]
         on_gpu = device.type == "cuda"
-        self.optimiser = torch.optim.Adam(self.weights, self.learning_rate, (0.9, 0.99), fused=True, capturable=on_gpu)
+        self.optimiser = torch.optim.Adam(
+            self.weights, self.learning_rate, (0.9, 0.99), fused=True, capturable=on_gpu
+        )
         self.graphs = self._capture() if cuda_graphs and on_gpu else {}
 
     def __call__(self, length: int, rows: Tensor, learning_rate: float, kl_weight: float) -> None:

@@ -80,12 +80,17 @@ class Trainer:
         while progress < 1 and self.stale < run.patience:
             self._step(*next(stream), min(progress + 0.5 / run.steps, 1))
             now = time.perf_counter()
-            before, progress = progress, max(self.steps / run.steps, (now - start) / max(deadline - start, 1e-9))
+            before, progress = (
+                progress,
+                max(self.steps / run.steps, (now - start) / max(deadline - start, 1e-9)),
+            )
             if int(progress * run.validations) > int(before * run.validations):
                 self._validate(annealed=progress >= self.anneal)
             if now - reported > REPORT_EVERY:
                 reported, speed, left = now, self.tokens / (now - start), (now - start) * (1 / progress - 1)
-                log.info(f"step {self.steps:,} of {run.steps:,}, {speed:,.0f} tokens/s, {max(left, 0):.0f} s left")
+                log.info(
+                    f"step {self.steps:,} of {run.steps:,}, {speed:,.0f} tokens/s, {max(left, 0):.0f} s left"
+                )
         self.model.load_state_dict(self.best_weights)
         self.model.eval()
         return {

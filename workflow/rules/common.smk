@@ -1,4 +1,4 @@
-"""The study that the config names, and the one way in which rules call the library."""
+# The study that the config names, and the one way in which rules call the library.
 
 import json
 import os
@@ -39,7 +39,9 @@ HAS_GPU = bool(
 WANTED = {name: plan for name, plan in STUDY.plans.items() if plan.cell.dataset in DATASETS}
 TOO_SLOW = [] if HAS_GPU or CONFIG.allow_slow else [n for n, p in WANTED.items() if cost.needs_gpu(STUDY, p)]
 PLANS = {name: plan for name, plan in WANTED.items() if name not in TOO_SLOW}
-CELLS = {name: cell for name, cell in STUDY.cells.items() if cell.dataset in DATASETS and name not in TOO_SLOW}
+CELLS = {
+    name: cell for name, cell in STUDY.cells.items() if cell.dataset in DATASETS and name not in TOO_SLOW
+}
 REAL_TEXT_CELLS = [name for name in CELLS if name not in PLANS]
 
 RUN = "{sys.executable:q} -m tgvae.cli.job {params.call:q} {params.files:q} {log:q}"

@@ -1,4 +1,4 @@
-"""From a source archive to arrays of word ids."""
+# From a source archive to arrays of word ids.
 
 
 def source_of(wildcards):

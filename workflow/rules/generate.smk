@@ -1,4 +1,4 @@
-"""Sentences from a trained model."""
+# Sentences from a trained model.
 
 
 rule generate:

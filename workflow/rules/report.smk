@@ -1,4 +1,4 @@
-"""Tables and figures, from records alone."""
+# Tables and figures, from records alone.
 
 
 def records(wildcards):

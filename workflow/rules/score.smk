@@ -1,4 +1,4 @@
-"""Scores, and the record that keeps them."""
+# Scores, and the record that keeps them.
 
 
 def parts_of(wildcards):

@@ -1,4 +1,4 @@
-"""One training job for each cell."""
+# One training job for each cell.
 
 
 rule train:
@@ -9,11 +9,11 @@ rule train:
         model=[update(path) for path in layout.MODEL],
         curve=update(layout.CURVE),
         lineage=layout.lineage("train", "{cell}"),
-    priority: 1
     log:
         "logs/train/{cell}.log",
     benchmark:
         "benchmarks/train/{cell}.tsv"
+    priority: 1
     threads: STUDY.threads
     resources:
         mem_mb=4000,

@@ -9,7 +9,7 @@ from tgvae.models.parts.softmax import Softmax
 
 
 class Decoder(nn.Module):
-    """The first `latent` numbers of a code set the start state and join each input; `output` sees them all."""
+    """A code's first `latent` numbers set the start state and join each input; `output` sees all of it."""
 
     def __init__(self, network: Network, words: int, latent: int = 0, output: Softmax | None = None) -> None:
         super().__init__()

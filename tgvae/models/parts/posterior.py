@@ -47,4 +47,6 @@ class Posterior(nn.Module):
     def forward(self, encoded: Tensor) -> Mixture:
         parameters = self.linear(encoded).float().unflatten(1, (-1, sum(self.sizes)))  # [B, T, 1 + 2Z]
         logits, mean, log_var = parameters.split(self.sizes, 2)
-        return Mixture(logits[..., 0].log_softmax(1), mean, log_var, self.flow(encoded) if self.flow else None)
+        return Mixture(
+            logits[..., 0].log_softmax(1), mean, log_var, self.flow(encoded) if self.flow else None
+        )

@@ -10,7 +10,7 @@ from tgvae.device import full_precision
 from tgvae.models.parts.mixture import Mixture
 
 # Adam moves a weight by about the learning rate a step, and a topic's logits have to travel several nats.
-LOGIT_GAIN = 10.0
+LOGIT_GAIN = 30.0
 USAGE_DRAWS = 32
 
 
@@ -54,13 +54,14 @@ class NeuralTopicModel(nn.Module):
         with full_precision(theta.device):
             return self.mix(theta).log_softmax(-1)
 
-    def forward(self, bag: Tensor, beta: Tensor) -> tuple[Tensor, Tensor]:
+    def forward(self, bag: Tensor, beta: Tensor, kl_weight: Tensor | float) -> tuple[Tensor, Tensor]:
         """log t [B, T] for one draw of theta, and the summed loss: -L_t of equation 7, less the diversity."""
         mean, deviation, kl = self.encoder(bag)
         log_usage = self.log_usage(mean + deviation * torch.randn_like(mean))
         with full_precision(bag.device):
             reconstruction = (bag * (log_usage.exp() @ beta + 1e-12).log()).sum()  # equation 3
-            return log_usage, kl - reconstruction - self.diversity * len(bag) * angular_diversity(beta)
+            diversity = self.diversity * len(bag) * angular_diversity(beta)
+        return log_usage, kl_weight * kl - reconstruction - diversity
 
     def expected_log_usage(self, bag: Tensor) -> Tensor:
         """log E[t] over fixed draws of theta. The prior is linear in t, so this integrates theta out."""

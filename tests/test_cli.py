@@ -1,0 +1,66 @@
+import json
+import subprocess
+import sys
+
+import pytest
+from click.testing import CliRunner
+
+from tests.synthetic import random_model
+from tgvae.cli.main import main
+from tgvae.models import store
+
+
+def tgvae(*arguments):
+    return CliRunner().invoke(main, list(map(str, arguments)), catch_exceptions=False)
+
+
+@pytest.fixture
+def model(corpus, tmp_path):
+    store.save(random_model("tgvae-plus", corpus), tmp_path)
+    return tmp_path
+
+
+@pytest.mark.parametrize(
+    "saved", [b"a b c\na b d\n", b"\xef\xbb\xbfa  b\tc \r\n\r\na b d", b"a b c\ra b d\r"]
+)
+def test_scorers_read_files_as_people_save_them(saved, tmp_path):
+    (path := tmp_path / "text").write_bytes(saved)
+    assert json.loads(tgvae("score", "self-bleu", path, "--json").stdout)["self_bleu2"] == pytest.approx(
+        3**-0.5
+    )
+    assert json.loads(tgvae("score", "bleu", path, path, "--json").stdout)["test_bleu3"] == 1
+    assert "windows:44" in tgvae("score", "npmi", path, path).stdout
+
+
+@pytest.mark.parametrize(
+    ("saved", "message"), [("a b\n".encode("utf-16"), "not UTF-8"), (b"", "two samples")]
+)
+def test_scorers_name_what_they_cannot_read(saved, message, tmp_path):
+    (path := tmp_path / "text").write_bytes(saved)
+    result = tgvae("score", "self-bleu", path)
+    assert result.exit_code == 1 and message in result.stderr
+
+
+def test_scorers_do_not_load_torch():
+    code = (
+        "import sys, tgvae.cli.main, tgvae.metrics.bleu, tgvae.metrics.npmi; sys.exit('torch' in sys.modules)"
+    )
+    assert subprocess.run([sys.executable, "-c", code]).returncode == 0
+
+
+def test_topics(model):
+    assert [
+        len(topic) for topic in json.loads(tgvae("topics", model, "--words", 4, "--json").stdout)["topics"]
+    ] == [4] * 3
+
+
+def test_generate_repeats_with_its_seed(model):
+    first = json.loads(tgvae("generate", model, "--topic", 0, "--topic", 2, "-n", 3, "--json").stdout)
+    again = tgvae("generate", model, "--topic", 0, "--topic", 2, "-n", 3, "--seed", first["seed"])
+    assert again.stdout.splitlines() == first["sentences"] and len(first["sentences"]) == 3
+
+
+@pytest.mark.parametrize("topic", [-1, 3])
+def test_a_topic_out_of_range(topic, model):
+    result = tgvae("generate", model, "--topic", topic)
+    assert result.exit_code == 1 and "topics 0 to 2" in result.stderr

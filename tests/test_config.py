@@ -1,0 +1,54 @@
+from pathlib import Path
+
+import pytest
+import yaml
+
+from tgvae.config.schema import Config
+from tgvae.config.study import check, merge, resolve
+from tgvae.errors import UserError
+
+ROOT = Path(__file__).parent.parent
+SHIPPED = yaml.safe_load((ROOT / "config.yaml").read_text())
+
+
+@pytest.mark.parametrize(
+    ("overlay", "message"),
+    [
+        ("stduy: quick", "unknown key, `stduy`. Did you mean `study`"),
+        ("study: quik", "no study named `quik`. Choose from: quick"),
+        ("datasets: imdb", "no dataset in the study `quick` named `imdb`"),
+        ("defaults: {network: {dropout: 2}}", "`defaults.network.dropout` cannot be 2"),
+        (
+            "studies: {open: {settings: {training: {setps: 1}}}}",
+            "open.settings.training.setps`. Did you mean `steps`",
+        ),
+        ("variants: {unused: {netwrok: {}}}", "`variants.unused.netwrok`. Did you mean `network`"),
+        ("studies: {quick: {rows: [{model: gpt}]}}", "no model named `gpt`"),
+        ("studies: {quick: {rows: [{model: tgvae}]}}", "needs `topics`"),
+        ("studies: {quick: {rows: [{model: lm, flows: 1}]}}", "has no `flows`"),
+        ("studies: {quick: {rows: [{model: lm}, {model: lm}]}}", "news_lm_s1 twice"),
+    ],
+)
+def test_a_fault_is_named_with_its_fix(overlay, message):
+    with pytest.raises(UserError, match=message):
+        check(merge(SHIPPED, yaml.safe_load(overlay)))
+
+
+def test_settings_are_laid_over_each_other_in_order():
+    overlay = """
+    models: {lm: {network: {hidden: 2, embedding: 2, length: 2}}}
+    variants: {v: {network: {embedding: 3, length: 3}, training: {learning_rate: 1e-2}}}
+    studies:
+      quick:
+        settings: {network: {hidden: 1, dropout: 0.5}}
+        rows: [{model: lm, variant: v, settings: {network: {length: 4}}}]
+    """
+    run = resolve(check(merge(SHIPPED, yaml.safe_load(overlay))), "quick").plans["news_lm_v_s1"].run
+    assert run.architecture.network.model_dump() == {"dropout": 0.5, "hidden": 2, "embedding": 3, "length": 4}
+    assert run.learning_rate == 0.01  # YAML reads 1e-2 as a string
+
+
+def test_the_manual_explains_every_key():
+    schema, manual = Config.model_json_schema(), (ROOT / "docs/config.md").read_text()
+    keys = {key for part in (schema, *schema["$defs"].values()) for key in part["properties"]}
+    assert [key for key in keys if f"{key}`" not in manual] == []

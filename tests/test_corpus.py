@@ -1,0 +1,106 @@
+import hashlib
+
+import numpy as np
+import pytest
+
+from tests import synthetic
+from tgvae.config.corpus import Source, Tokenising, Vocabulary
+from tgvae.corpus.download import download
+from tgvae.corpus.prepared import END, Corpus, Lexicon, Split
+from tgvae.corpus.tokenise import tokenise
+from tgvae.corpus.tokeniser import Tokeniser
+from tgvae.corpus.vocabulary import restrict
+from tgvae.errors import UserError
+
+
+def tokenised(folder, layout, source="source", **settings):
+    settings = Tokenising(layout=layout, official_sha256="0" * 64, **settings)
+    tokenise(settings, folder, "lineage/tokenise/x.json", source=[source], tokens="tokens.npz")
+    return Corpus.load(folder / "tokens.npz")
+
+
+def spelt(corpus):
+    return {
+        name: [corpus.lexicon.spell(d) for d in split.documents()] for name, split in corpus.splits.items()
+    }
+
+
+def test_tokeniser():
+    text = "Mr. Smith didn’t go to the U.S. embassy. “Why?” she asked.\nÉcole café"
+    assert Tokeniser(["Plain text."])(text) == [
+        "mr. smith did n't go to the u.s. embassy .",
+        "“ why ? ”",
+        "she asked .",
+        "école café",
+    ]
+
+
+def test_imdb_layout_drops_held_out_repeats(tmp_path):
+    members = {"aclImdb/train/pos/0_9.txt": "Good film<br /><br />Truly", "aclImdb/train/unsup/1_0.txt": "Hm"}
+    members |= {"aclImdb/train/urls_pos.txt": "no review", "aclImdb/train/neg/2_1.txt": " "}
+    reviews = ["GOOD  film truly", "a", "a", "b", "c", "d", "e"]
+    members |= {f"aclImdb/test/neg/{index}_1.txt": text for index, text in enumerate(reviews)}
+    synthetic.write_tar(tmp_path / "source", members)
+    corpus = tokenised(tmp_path, "imdb")
+    splits = spelt(corpus)
+    assert sorted(splits["train"]) == ["good film truly", "hm"]
+    assert sorted(splits["valid"] + splits["test"]) == list("abcde")
+    assert corpus.statistics()["train_sents"] == 3
+    assert corpus.notes == {"empty_docs": 1, "repeated_docs": 2, "official_source": False}
+
+
+def test_splits_follow_the_seed_and_not_the_order_of_the_source(tmp_path):
+    texts, found = synthetic.texts(40), []
+    for order, seed in ((texts, 0), (texts[::-1], 0), (texts, 1)):
+        synthetic.write_news(tmp_path / "source", order)
+        found.append(spelt(tokenised(tmp_path, "news", seed=seed)))
+    assert found[0] == found[1] != found[2]
+    assert [len(split) for split in found[0].values()] == [32, 4, 4]
+
+
+@pytest.mark.parametrize("layout", ["news", "imdb"])
+def test_a_damaged_source_is_named_and_leaves_nothing(layout, tmp_path):
+    synthetic.write_tar(tmp_path / "source", {"aclImdb/train/pos/0_9.txt": str(synthetic.texts(50))})
+    (tmp_path / "source").write_bytes((tmp_path / "source").read_bytes()[:-400])
+    with pytest.raises(UserError, match="source is damaged"):
+        tokenised(tmp_path, layout)
+    assert [path.name for path in tmp_path.iterdir()] == ["source"]
+
+
+def test_download_checks_the_digest(tmp_path):
+    (tmp_path / "remote").write_bytes(b"text")
+    source = Source(
+        file="x.zip", url=(tmp_path / "remote").as_uri(), sha256=hashlib.sha256(b"text").hexdigest()
+    )
+    download(source, tmp_path, "lineage/download/x.json", source="good")
+    assert (tmp_path / "good").read_bytes() == b"text"
+    (tmp_path / "remote").write_bytes(b"tex")
+    with pytest.raises(UserError, match=r"x\.zip is corrupt.*TGVAE_DATA"):
+        download(source, tmp_path, "lineage/download/x.json", source="bad")
+    assert not (tmp_path / "bad").exists()
+
+
+@pytest.fixture
+def small():
+    words = ["</s>", "<unk>", "big", "the", "cat", "42", "dog", "rare", "test-only"]
+
+    def split(*texts):
+        return Split.of([np.int32([*map(words.index, text.split()), END]) for text in texts])
+
+    train = split("big big big the cat 42 dog dog", "big big the cat 42 rare")
+    held_out = split("test-only test-only cat rare")
+    return Corpus(Lexicon(words, []), {"train": train, "valid": held_out, "test": held_out}, {})
+
+
+def test_vocabularies_by_hand(small):
+    corpus = restrict(small, Vocabulary(min_count=2, topic_min_documents=2, topic_drop_top=0.2))
+    assert corpus.lexicon.words == ["</s>", "<unk>", "big", "42", "cat", "dog", "the"]
+    assert corpus.lexicon.spell(corpus.lexicon.topic_words) == "cat"
+    assert spelt(corpus)["test"] == ["<unk> <unk> cat <unk>"]
+
+
+@pytest.mark.parametrize("key", ["min_count", "topic_min_documents"])
+def test_an_empty_vocabulary_names_the_setting(key, small):
+    settings = {"min_count": 1, "topic_min_documents": 1, "topic_drop_top": 0} | {key: 99}
+    with pytest.raises(UserError, match=f"vocabulary is empty.*Lower the corpus's `vocabulary.{key}`"):
+        restrict(small, Vocabulary(**settings))

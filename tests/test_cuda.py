@@ -1,0 +1,47 @@
+"""What only a GPU can show. These tests need neither Snakemake nor NLTK."""
+
+import pytest
+import torch
+
+from tests import synthetic
+from tgvae.config.study import MODELS
+from tgvae.decoding.sampler import sample
+from tgvae.models import store
+from tgvae.models.likelihood import measure
+from tgvae.training.stepper import Stepper
+from tgvae.training.trainer import batches, fit
+
+pytestmark = pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a GPU")
+
+
+@pytest.mark.parametrize("name", MODELS)
+def test_graphs_match_eager_training_with_annealing(name, corpus):
+    eager, graphs = (
+        fit(synthetic.run(name, steps=400, batch=32, cuda_graphs=on), corpus)[1] for on in (0, 1)
+    )
+    assert graphs["cuda_graphs"] and not eager["cuda_graphs"]
+    assert graphs["curve"][-1]["valid_ppl"] == pytest.approx(eager["curve"][-1]["valid_ppl"], rel=0.05)
+
+
+def test_a_graph_follows_the_learning_rate_and_the_kl_weight(corpus):
+    model = synthetic.random_model("tgvae", corpus).cuda().train()
+    before = model.decoder.output.weight.clone()
+    stepper = Stepper(model, model.pieces(corpus.splits["train"]), 32, cuda_graphs=True)
+    batch, losses = next(batches(stepper.pieces, 32, 0)), []
+    for kl_weight in (0, 1000):
+        stepper(*batch, 0, kl_weight)
+        losses.append(stepper.take_loss())
+    assert losses[1] > 2 * losses[0]
+    assert torch.equal(model.decoder.output.weight, before)
+    stepper(*batch, 0.01, 1)
+    assert not torch.equal(model.decoder.output.weight, before)
+
+
+@pytest.mark.parametrize("name", MODELS)
+def test_a_model_from_a_gpu_works_on_a_cpu(name, corpus, tmp_path):
+    model = fit(synthetic.run(name), corpus)[0]
+    store.save(model, tmp_path)
+    both = (model, store.load(tmp_path, torch.device("cpu")))
+    gpu, cpu = (measure(m, m.pieces(corpus.splits["valid"]), 50, 0).log_likelihood.sum() for m in both)
+    assert gpu == pytest.approx(cpu, rel=0.01)
+    assert all(sample(model, 10))

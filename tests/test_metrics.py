@@ -1,0 +1,89 @@
+import math
+import random
+from itertools import combinations, permutations
+from statistics import mean
+
+import pytest
+from nltk.translate.bleu_score import SmoothingFunction, sentence_bleu
+
+from tgvae.errors import UserError
+from tgvae.metrics.bleu import reference_bleu, self_bleu
+from tgvae.metrics.npmi import npmi
+from tgvae.metrics.topics import steering, topic_diversity
+
+
+def random_text(seed, count, longest, alphabet="abcdef"):
+    draw = random.Random(seed)
+    return [draw.choices(alphabet, k=draw.randint(0, longest)) for _ in range(count)]
+
+
+def nltk_bleu(sample, references, order):
+    return sentence_bleu(references, sample, (1 / order,) * order, SmoothingFunction().method1)
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_bleu_equals_nltk(seed):
+    samples, references = random_text(seed, 15, seed + 1, "abcdxyz"), random_text(-seed - 1, 9, 12)
+    expected = {f"test_bleu{n}": mean(nltk_bleu(s, references, n) for s in samples) for n in (2, 3, 4, 5)}
+    assert {s.metric: s.value for s in reference_bleu(samples, references)} == pytest.approx(expected)
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_self_bleu_equals_nltk(seed):
+    samples = random_text(seed, 2 + seed, 2 * seed + 1, "abc")
+    samples += samples[: seed % 2]
+    expected = {
+        f"self_bleu{n}": mean(nltk_bleu(s, samples[:i] + samples[i + 1 :], n) for i, s in enumerate(samples))
+        for n in (2, 3, 4)
+    }
+    assert {s.metric: s.value for s in self_bleu(samples)} == pytest.approx(expected)
+
+
+def brute_force_npmi(topics, documents):
+    windows = [set(d[max(0, end - 19) : end + 1]) for d in documents if d for end in range(len(d) + 19)]
+
+    def p(*words):
+        return sum(window.issuperset(words) for window in windows) / len(windows)
+
+    def pair(a, b):
+        return math.log(p(a, b) / (p(a) * p(b))) / -math.log(p(a, b)) if p(a, b) else 0
+
+    return mean(
+        mean(pair(*words) for words in combinations(t[:n], 2)) for t in topics for n in (5, 10, 15, 20)
+    )
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_npmi_equals_a_count_of_every_window(seed):
+    words = [f"w{index}" for index in range(40)]
+    documents = [[], *random_text(seed, 8, 70, words[:35])]
+    topics = [random.Random(seed + size).sample(words, size) for size in (22, 7)]
+    assert npmi(topics, documents).value == pytest.approx(brute_force_npmi(topics, documents))
+
+
+def test_npmi_by_hand():
+    # "a b" has 21 windows: 20 hold a, 20 hold b, 19 hold both. "c" adds 20 more.
+    expected = math.log((19 / 41) / (20 / 41) ** 2) / -math.log(19 / 41)
+    assert npmi([["a", "b"]], [["a", "b"], ["c"]]).value == pytest.approx(expected)
+
+
+@pytest.mark.parametrize("topics", [[], [["a"]], [["a", "b", "a"]], [["x", "y"]]])
+def test_npmi_refuses_what_it_cannot_score(topics):
+    with pytest.raises(UserError):
+        npmi(topics, [["a", "b"]])
+
+
+def test_topic_diversity_by_hand():
+    assert topic_diversity([["a", "b"], ["b", "c"]]).value == 3 / 4
+
+
+def test_steering_by_hand():
+    topics = [["cat", "dog"], ["sun", "rain"], ["x", "y"]]
+    samples = [
+        [["cat", "dog", "sun"], ["cat", "sun"]],  # a hit, a tie
+        [["sun"], ["the"]],  # a hit, no topic word
+        [["rain"], ["x", "cat", "cat", "y"]],  # another topic, a hit: a repeated word counts once
+    ]
+    score, shuffled = steering(topics, samples)
+    assert score.value == 3 / 6
+    assert shuffled.value == pytest.approx(mean(steering(p, samples)[0].value for p in permutations(topics)))
