@@ -16,7 +16,28 @@ corpora:
       url: https://ai.stanford.edu/~amaas/data/sentiment/aclImdb_v1.tar.gz
       sha256: c40f74a18d3b61f90feba1e17730e0d38e8b97c05fde7008942e91923d1658fe
     reading: {layout: imdb}
-    vocabulary: {min_count: 10, topic_min_documents: 100, topic_drop_top: 0.001}  # the paper's
+    vocabulary: &paper-vocabulary {min_count: 10, topic_min_documents: 100, topic_drop_top: 0.001}
+  20ng:  # 20 Newsgroups (Lang 1995)
+    source:
+      file: 20news-bydate.tar.gz
+      url: https://ndownloader.figshare.com/files/5975967
+      sha256: 8f1b2514ca22a5ade8fbb9cfa5727df95fa587f4c87b786e15c759fa66d95610
+    reading: {layout: 20ng}
+    vocabulary: {min_count: 20, topic_min_documents: 15, topic_drop_top: 0.001}
+    rough_words: 7000
+  # The paper's three corpora, as tokenised for TDLM (Lau et al. 2017). Users bring these.
+  apnews:
+    source: {file: apnews, licensed_from: &tdlm https://github.com/jhlau/topically-driven-language-model}
+    reading: {layout: tdlm}
+    vocabulary: *paper-vocabulary
+  imdb-tdlm:
+    source: {file: imdb, licensed_from: *tdlm}
+    reading: {layout: tdlm}
+    vocabulary: *paper-vocabulary
+  bnc:
+    source: {file: bnc, licensed_from: *tdlm}
+    reading: {layout: tdlm}
+    vocabulary: *paper-vocabulary
 
 # A cell's settings are these, overlaid in turn by its study's, its model's, its variant's and its row's.
 defaults:  # the paper's sizes, and our choice where it states none
@@ -32,32 +53,95 @@ defaults:  # the paper's sizes, and our choice where it states none
     patience: 4
     cuda_graphs: false  # until tests/test_cuda.py has passed on a GPU
   likelihood: {samples: 20, documents: null}
-  sampling: {sentences: 10000, per_topic: 100}
+  sampling: {sentences: 10000, per_topic: 100, temperatures: [0.6, 0.8, 1.0, 1.2], per_temperature: 1000}
   scoring: {references: 10000}
 
 models:
   tgvae-plus: {network: {dropout: 0.1}}
 
+variants:
+  # The paper's two faults, left in.
+  leak: {topic_model: {context_as_printed: true}}
+  unbounded-flow: {latent: {flow_as_printed: true}}
+  both-faults: {topic_model: {context_as_printed: true}, latent: {flow_as_printed: true}}
+  # Tuning trials.
+  lr-0.003: {training: {learning_rate: 0.003}}
+  lr-0.005: {training: {learning_rate: 0.005}}
+  lr-0.008: {training: {learning_rate: 0.008}}
+
 studies:
-  quick:  # everything once, in minutes on two cores
+  quick:  # every kind of model, in minutes on two cores; only lm and tgvae-plus train long enough to compare
     datasets: [news]
     seeds: [1]
-    settings:
+    settings: &small
       network: {embedding: 128, hidden: 128, dropout: 0.1}
       latent: {size: 16}
       topic_model: {hidden: 64}
-      training: {steps: 3000, batch: 64, learning_rate: 0.005, validations: 6, validation_documents: 60}
-      likelihood: {samples: 10, documents: 150}
+      training: {steps: 300, batch: 64, learning_rate: 0.005, validations: 4, validation_documents: 20}
+      likelihood: {samples: 5, documents: 50}
+      sampling: {sentences: 2000, per_temperature: 300}
     rows:
+      - {model: lm, settings: &long {training: {steps: 3000, validations: 8}}}
+      - {model: lm-carry}
+      - {model: vae, flows: 10}
+      - {model: lda-lstm, topics: 10}
+      - {model: topic-rnn, topics: 10}
+      - {model: tdlm, topics: 10}
+      - {model: tgvae, topics: 10, flows: 10, variant: &faults [default, leak, unbounded-flow, both-faults]}
+      - {model: tgvae-plus, topics: 10, settings: *long}
+
+  tuning:  # three learning rates for each model, judged on validation text; `laptop` takes the best
+    datasets: [news]
+    seeds: [1]
+    split: valid
+    settings:
+      <<: *small
+      training: {steps: 800, batch: 64, validations: 1, validation_documents: 20}
+      likelihood: {samples: 3, documents: 40}
+      sampling: {sentences: 100, per_topic: 5, temperatures: []}
+    rows:
+      - {model: lm, variant: &trials [lr-0.003, lr-0.005, lr-0.008]}
+      - {model: lm-carry, variant: *trials}
+      - {model: vae, variant: *trials}
+      - {model: lda-lstm, topics: 50, variant: *trials}
+      - {model: topic-rnn, topics: 50, variant: *trials}
+      - {model: tdlm, topics: 50, variant: *trials}
+      - {model: tgvae, topics: 50, flows: 10, variant: *trials}
+      - {model: tgvae-plus, topics: 50, flows: 10, variant: *trials}
+
+  laptop:  # the whole grid with small models, equal budgets and three seeds
+    datasets: [news, 20ng]
+    seeds: [1, 2, 3]
+    settings:
+      <<: *small
+      training: {steps: 2000, batch: 64, learning_rate: 0.005, validations: 5, validation_documents: 40}
+      likelihood: {samples: 10, documents: 100}
+      sampling: {per_temperature: 500}
+    rows: &grid
       - {model: lm}
-      - {model: tgvae, topics: 10, flows: 10}
-      - {model: tgvae-plus, topics: 10}
+      - {model: lm-carry}
+      - {model: vae}
+      - {model: vae, flows: 1}
+      - {model: vae, flows: 10}
+      - {model: lda-lstm, topics: 50}
+      - {model: topic-rnn, topics: 50}
+      - {model: tdlm, topics: 50}
+      - {model: tgvae, topics: 10}
+      - {model: tgvae, topics: 10, flows: 1}
+      - {model: tgvae, topics: 10, flows: 10, variant: *faults}
+      - {model: tgvae, topics: 30, flows: 10}
+      - {model: tgvae, topics: 50, flows: 10}
+      - {model: tgvae-plus, topics: 50, flows: 10}
 
   open:  # the paper's sizes on the public IMDB archive; needs a GPU
     datasets: [imdb]
-    seeds: [1]
+    seeds: [1, 2, 3]
     threads: 4
-    rows:
-      - {model: lm}
-      - {model: tgvae, topics: 50, flows: 10}
-      - {model: tgvae-plus, topics: 50, flows: 10}
+    rows: *grid
+
+  paper:  # the paper's sizes on the paper's corpora; needs a GPU
+    datasets: [apnews, imdb, bnc]
+    read_from: {imdb: imdb-tdlm}
+    seeds: [1, 2, 3]
+    threads: 4
+    rows: *grid

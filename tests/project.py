@@ -28,6 +28,13 @@ class Project:
             self.data / "aclImdb_v1.tar.gz", dict(zip(names, synthetic.texts(60), strict=True))
         )
 
+    def bring_licensed(self):
+        for dataset, valid in {"apnews": "valid", "imdb": "val", "bnc": "valid"}.items():
+            (self.data / dataset).mkdir()
+            for seed, split in enumerate(("train", valid, "test")):
+                lines = ("\t".join(map(" ".join, document)) for document in synthetic.documents(30, seed))
+                (self.data / dataset / f"{split}.txt").write_text("\n".join(lines) + "\n")
+
     def python(self, *arguments):
         environment = {
             "PYTHONPATH": str(self.folder),
@@ -49,7 +56,7 @@ class Project:
 
     def planned(self, overlay=None):
         """The jobs of a dry run on `news`, as `rule/name`."""
-        run = self.snakemake("-n", "--quiet", "host", config=["datasets=news"], overlay=overlay)
+        run = self.snakemake("-n", config=["datasets=news"], overlay=overlay)
         assert run.returncode == 0, run.stdout
         return set(re.findall(r"log: logs/(\S+)\.log", run.stdout))
 

@@ -2,6 +2,7 @@
 
 import csv
 import io
+import math
 import tarfile
 import zipfile
 
@@ -30,6 +31,11 @@ def documents(count, seed=0):
         ]
 
 
+def best_perplexity(topic_known):
+    """The entropy of the planted text: 1 to 3 pairs of glue and theme word, a full stop and the end."""
+    return math.exp((math.log(3) + 2 * math.log(20) + (0 if topic_known else math.log(3))) / 6)
+
+
 def texts(count, seed=0):
     return [" ".join(" ".join(s[:-1]).capitalize() + "." for s in d) for d in documents(count, seed)]
 
@@ -44,10 +50,10 @@ def corpus():
     return Corpus(Lexicon(words, list(range(len(SPECIAL_WORDS) + len(GLUE), len(words)))), splits, {})
 
 
-def architecture(model, flows=2, dropout=0.0, length=30, latent=4, **more):
+def architecture(model, flows=2, dropout=0.0, length=30, latent=4, leak=False, free_flow=False):
     groups = {
-        "latent": {"size": latent, "anneal": 0.3},
-        "topic_model": {"hidden": 16, "context": 12, "diversity": 0.1},
+        "latent": {"size": latent, "anneal": 0.3, "flow_as_printed": free_flow},
+        "topic_model": {"hidden": 16, "context": 12, "diversity": 0.1, "context_as_printed": leak},
     }
     return Architecture(
         model=model,
@@ -55,7 +61,6 @@ def architecture(model, flows=2, dropout=0.0, length=30, latent=4, **more):
         flows=flows * ("latent" in MODELS[model]),
         network={"embedding": 16, "hidden": 24, "dropout": dropout, "length": length},
         **{name: groups[name] for name in MODELS[model]},
-        **more,
     )
 
 

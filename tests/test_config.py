@@ -1,5 +1,6 @@
 from pathlib import Path
 
+import pandas as pd
 import pytest
 import yaml
 
@@ -23,6 +24,7 @@ SHIPPED = yaml.safe_load((ROOT / "config.yaml").read_text())
             "open.settings.training.setps`. Did you mean `steps`",
         ),
         ("variants: {unused: {netwrok: {}}}", "`variants.unused.netwrok`. Did you mean `network`"),
+        ("models: {tgvae: {latent: {flow_as_printed: true}}}", "Only a named `variant`"),
         ("studies: {quick: {rows: [{model: gpt}]}}", "no model named `gpt`"),
         ("studies: {quick: {rows: [{model: tgvae}]}}", "needs `topics`"),
         ("studies: {quick: {rows: [{model: lm, flows: 1}]}}", "has no `flows`"),
@@ -52,3 +54,20 @@ def test_the_manual_explains_every_key():
     schema, manual = Config.model_json_schema(), (ROOT / "docs/config.md").read_text()
     keys = {key for part in (schema, *schema["$defs"].values()) for key in part["properties"]}
     assert [key for key in keys if f"{key}`" not in manual] == []
+
+
+def test_laptop_takes_each_models_best_recorded_trial():
+    trials = pd.read_csv(ROOT / "results/reference/tuning/metrics.csv").query(
+        "metric == 'ppl' and split == 'valid'"
+    )
+    assert set(trials.groupby("model").size()) == {3}
+    best = trials.loc[trials.groupby("model").value.idxmin()].set_index("model").variant
+    for plan in resolve(check(SHIPPED), "laptop").plans.values():
+        assert f"lr-{plan.run.learning_rate}" == best[plan.cell.model]
+
+
+@pytest.mark.parametrize("study", ["laptop", "open", "paper"])
+def test_comparisons_have_equal_budgets_sizes_and_context(study):
+    runs = [plan.run for plan in resolve(check(SHIPPED), study).plans.values()]
+    assert len({(run.steps, run.batch, run.architecture.network.hidden) for run in runs}) == 1
+    assert len({run.architecture.topic_model.context for run in runs if run.architecture.topic_model}) == 1

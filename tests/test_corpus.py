@@ -6,7 +6,7 @@ import pytest
 from tests import synthetic
 from tgvae.config.corpus import Source, Tokenising, Vocabulary
 from tgvae.corpus.download import download
-from tgvae.corpus.prepared import END, Corpus, Lexicon, Split
+from tgvae.corpus.prepared import END, UNKNOWN, Corpus, Lexicon, Split
 from tgvae.corpus.tokenise import tokenise
 from tgvae.corpus.tokeniser import Tokeniser
 from tgvae.corpus.vocabulary import restrict
@@ -104,3 +104,30 @@ def test_an_empty_vocabulary_names_the_setting(key, small):
     settings = {"min_count": 1, "topic_min_documents": 1, "topic_drop_top": 0} | {key: 99}
     with pytest.raises(UserError, match=f"vocabulary is empty.*Lower the corpus's `vocabulary.{key}`"):
         restrict(small, Vocabulary(**settings))
+
+
+def test_newsgroup_posts_keep_only_their_own_words(tmp_path):
+    post = b"From: a@b\nSubject: Re: x\n\nAl writes:\n> quoted words\nThe caf\xe9 is\nopen today\n\n"
+    post += b"M" + b"#9 X" * 15 + b"\n======\nTruly\n-- \nsignature"
+    members = {"20news-bydate-train/sci.med/1": post}
+    members |= {f"20news-bydate-test/sci.med/{n}": f"From: c\n\n{word}" for n, word in enumerate("ab")}
+    synthetic.write_tar(tmp_path / "source", members)
+    corpus = tokenised(tmp_path, "20ng")
+    assert [corpus.lexicon.spell(s) for s in corpus.splits["train"].sentences()] == [
+        "the café is open today",
+        "truly",
+    ]
+
+
+@pytest.mark.parametrize("saved", ["{}\n", "\ufeff{}\t\r\n\r\n"])
+def test_tokenised_text_is_not_tokenised_again(saved, tmp_path):
+    for name, line in {"train": "don't <unk> a. b </s>\tU.S.", "val": "v", "test": "t"}.items():
+        (tmp_path / f"{name}.txt").write_bytes(saved.format(line).encode())
+    settings, names = Tokenising(layout="tdlm", official_sha256=None), ["train.txt", "val.txt", "test.txt"]
+    tokenise(settings, tmp_path, "lineage/tokenise/x.json", source=names, tokens="tokens.npz")
+    corpus = Corpus.load(tmp_path / "tokens.npz")
+    assert [corpus.lexicon.spell(s) for s in corpus.splits["train"].sentences()] == [
+        "don't <unk> a. b </s>",
+        "u.s.",
+    ]
+    assert spelt(corpus)["valid"] == ["v"] and UNKNOWN in corpus.splits["train"].tokens

@@ -11,6 +11,7 @@ from tgvae.config.study import MODELS
 from tgvae.corpus.prepared import END, Split
 from tgvae.errors import UserError
 from tgvae.models import store
+from tgvae.models.batches import Batch
 from tgvae.models.likelihood import measure
 from tgvae.models.parts import softmax
 from tgvae.models.parts.topic_model import angular_diversity
@@ -88,7 +89,7 @@ def test_likelihood_equals_a_word_by_word_sum(corpus):
     )
 
 
-@pytest.mark.parametrize("name", ["tgvae", "tgvae-plus"])
+@pytest.mark.parametrize("name", ["vae", "tgvae", "tgvae-plus"])
 @torch.no_grad()
 def test_importance_weighting_finds_the_integral_over_z(name, corpus):
     model = random_model(name, corpus, latent=1, flows=1)
@@ -97,9 +98,7 @@ def test_importance_weighting_finds_the_integral_over_z(name, corpus):
     prior, grid = model.prior(batch)[0], torch.linspace(-8, 8, 401)[:, None]
 
     def copies(count):
-        return type(batch)(
-            *(p.repeat_interleave(count, axis) for p, axis in zip(batch, (1, 0, 0), strict=False))
-        )
+        return Batch(batch.words.expand(-1, count), batch.context.expand(count, -1))
 
     terms = [
         model.decoder.log_prob(copies(len(grid)), model.code(grid, choice.expand(len(grid), -1)))

@@ -5,6 +5,7 @@ import pytest
 import torch
 
 from tests import synthetic
+from tests.synthetic import best_perplexity
 from tgvae.config.likelihood import Likelihood
 from tgvae.config.study import MODELS
 from tgvae.corpus.prepared import END, UNKNOWN, Corpus, Split
@@ -31,11 +32,6 @@ def trained(corpus):
     # From a random start the paper's topic model merges two themes in about one seed of three.
     plans = {"lm": ([1], 1500), "tgvae": ([1, 2, 3], 600), "tgvae-plus": ([1], 400)}
     return {name: best_of(name, *plan) for name, plan in plans.items()}
-
-
-def best_perplexity(topic_known):
-    """The entropy of the planted text: 1 to 3 pairs of glue and theme word, a full stop and the end."""
-    return math.exp((math.log(3) + 2 * math.log(20) + (0 if topic_known else math.log(3))) / 6)
 
 
 def test_language_model_reaches_the_entropy_of_the_text(trained, corpus):

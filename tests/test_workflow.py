@@ -1,6 +1,7 @@
 """The real DAG on tiny corpora."""
 
 import json
+import re
 import shutil
 
 import pandas as pd
@@ -139,13 +140,35 @@ def test_a_fault_stops_with_one_message(overlay, message, project, tmp_path):
     assert run.returncode and run.stdout.count(message) == 1 and "Traceback" not in run.stdout
 
 
-def test_paper_size_training_without_a_gpu_must_be_asked_for(project):
-    plain, asked = (
-        project.snakemake("-n", config=["study=open", f"allow_slow={on}"]) for on in ("false", "true")
-    )
-    assert "hours of one CPU core" in plain.stdout and "allow_slow=true" in plain.stdout
-    assert "\ntokenise " in plain.stdout and "\ntrain " not in plain.stdout
-    assert "\ntrain " in asked.stdout
+def test_a_dry_run_states_cells_and_cost(project):
+    run = project.snakemake("-n", config=["study=open"])
+    assert re.search(r"51 cells\. .*hours of one CPU core", run.stdout)
+    assert len(set(re.findall(r"logs/train/(\S+)\.log", run.stdout))) == 51
+
+
+def test_without_a_gpu_paper_size_cells_are_prepared_and_not_trained(project):
+    run = project.snakemake(config=["study=open"])
+    assert run.returncode == 0 and "allow_slow=true" in run.stdout
+    table = (project.folder / "results/open/tables/table3.md").read_text()
+    assert re.search(r"\| lm +\| not run.*\n\| – published +\| 72\.14 \[1\]", table)
+    assert "other tokens and splits" in table
+
+
+def test_the_paper_study_names_missing_corpora_and_then_runs(project):
+    paper = project.folder / "results/paper"
+    assert "logs/train/bnc_lm_s1.log" in project.snakemake("-n", config=["study=paper"]).stdout
+    missing = project.snakemake(config=["study=paper"])
+    assert missing.returncode and not (paper / "logs").exists()
+    assert re.search(r"`bnc` is missing.*github\.com.*bnc/train\.txt.*my data", missing.stdout)
+
+    project.bring_licensed()
+    run = project.snakemake(config=["study=paper"])
+    assert run.returncode == 0, run.stdout
+    metrics = pd.read_csv(paper / "metrics.csv").query("metric == 'ppl_as_printed'")
+    assert set(metrics.dataset) == {"apnews", "imdb", "bnc"}
+    table = (paper / "tables/table3.md").read_text()
+    assert "72.14" in table and "other tokens" not in table and "both-faults" not in table
+    assert "both-faults" in (paper / "tables/faults.md").read_text()
 
 
 def test_one_cell_equals_the_workflow_without_snakemake_or_nltk(project, study, tmp_path):

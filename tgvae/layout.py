@@ -14,10 +14,14 @@ RECORD = "records/{cell}.json"
 METRICS = "metrics.csv"
 TABLES = [
     f"tables/{name}.{kind}"
-    for name in ("table1", "table2", "table3", "table4", "table5", "table8", "steering")
+    for name in ("table1", "table2", "table3", "table4", "table5", "table8", "steering", "faults", "verdicts")
     for kind in ("md", "csv", "tex")
 ]
-FIGURES = [f"figures/{name}.{kind}" for name in ("training",) for kind in ("png", "pdf")]
+FIGURES = [
+    f"figures/{name}.{kind}"
+    for name in ("training", "figure2", "temperature", "collapse")
+    for kind in ("png", "pdf")
+]
 
 
 def lineage(step: str, name: str) -> str:

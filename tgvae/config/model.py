@@ -1,6 +1,6 @@
 """Settings that fix a model's shape. A saved model carries them."""
 
-from pydantic import NonNegativeFloat, NonNegativeInt, PositiveInt
+from pydantic import Field, NonNegativeFloat, NonNegativeInt, PositiveInt
 
 from tgvae.config.base import Name, Settings, Share
 
@@ -17,14 +17,18 @@ class Latent(Settings):
     size: PositiveInt
     anneal: Share
     """The share of training over which the weight of the KL terms rises from 0 to 1."""
+    flow_as_printed: bool = False
+    """Leave a fault of the paper in: train on equation 12, which ignores the flow."""
 
 
 class TopicSettings(Settings):
     hidden: PositiveInt
-    context: PositiveInt
+    context: int = Field(ge=2)
     """Topics are inferred from at most this many of the latest topic words."""
     diversity: NonNegativeFloat
     """The weight of the diversity regulariser (section 3.3)."""
+    context_as_printed: bool = False
+    """Leave a fault of the paper in: train with the sentence itself in the bag of words."""
 
 
 class Architecture(Settings):
@@ -34,6 +38,18 @@ class Architecture(Settings):
     network: Network
     latent: Latent | None = None
     topic_model: TopicSettings | None = None
+
+    @property
+    def leaks(self) -> bool:
+        return bool(self.topic_model and self.topic_model.context_as_printed)
+
+    @property
+    def ignores_flow(self) -> bool:
+        return bool(self.latent and self.latent.flow_as_printed)
+
+    @property
+    def as_printed(self) -> bool:
+        return self.leaks or self.ignores_flow
 
     @property
     def module(self) -> str:

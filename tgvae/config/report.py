@@ -1,5 +1,7 @@
 """Settings for tables and figures."""
 
+from typing import Literal
+
 from tgvae.config.base import Name, Settings
 from tgvae.config.scoring import Cell
 
@@ -8,3 +10,8 @@ class Report(Settings):
     study: Name
     cells: list[Cell]
     """All cells of the study, in the order of the tables. One without a record is shown as not run."""
+    split: Literal["valid", "test"]
+    as_printed: list[Name]
+    """The variants that leave a fault of the paper in. They appear in a table of their own and no other."""
+    published_tokens: list[Name]
+    """The datasets that have the tokens and splits of the published work."""

@@ -1,6 +1,6 @@
 """The shape of config.yaml."""
 
-from typing import Any
+from typing import Any, Literal
 
 from pydantic import Field, NonNegativeInt, PositiveInt, field_validator
 
@@ -29,7 +29,8 @@ class Row(Settings):
     """A row of the tables: one cell for each dataset and seed."""
 
     model: Name
-    variant: Name = "default"
+    variant: Name | list[Name] = "default"
+    """A list stands for one row each."""
     topics: NonNegativeInt = 0
     flows: NonNegativeInt = 0
     settings: Overlay = Field(default_factory=dict)
@@ -40,6 +41,11 @@ class StudyEntry(Settings):
     seeds: list[NonNegativeInt] = Field(min_length=1)
     rows: list[Row] = Field(min_length=1)
     settings: Overlay = Field(default_factory=dict)
+    models: dict[Name, Overlay] = Field(default_factory=dict)
+    read_from: dict[Name, Name] = Field(default_factory=dict)
+    """For a dataset, the entry of `corpora` to read, if it is not the one of the same name."""
+    split: Literal["valid", "test"] = "test"
+    """The split whose scores the tables show."""
     threads: PositiveInt = 1
     """CPU threads for each job that runs a model."""
 

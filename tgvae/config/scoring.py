@@ -15,6 +15,7 @@ class Scoring(Settings):
 
 class RealTextScoring(Scoring):
     sentences: PositiveInt
+    per_temperature: PositiveInt
 
 
 class Cell(Settings):

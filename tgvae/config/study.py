@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import reduce
 from itertools import product
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 import yaml
 
@@ -23,6 +23,11 @@ from tgvae.errors import UserError
 # Each model, with the optional groups of settings that it reads. Its code is tgvae/models/NAME.py.
 MODELS = {
     "lm": (),
+    "lm-carry": (),
+    "vae": ("latent",),
+    "lda-lstm": ("topic_model",),
+    "topic-rnn": ("topic_model",),
+    "tdlm": ("topic_model",),
     "tgvae": ("latent", "topic_model"),
     "tgvae-plus": ("latent", "topic_model"),
 }
@@ -45,6 +50,7 @@ class Study:
     corpora: dict[str, CorpusEntry]
     plans: dict[str, Plan]
     real_text: RealTextScoring
+    split: Literal["valid", "test"]
     threads: int
 
     @property
@@ -55,7 +61,16 @@ class Study:
 
     @property
     def report(self) -> Report:
-        return Report(study=self.name, cells=list(self.cells.values()))
+        faulty = {p.cell.variant for p in self.plans.values() if p.run.architecture.as_printed}
+        return Report(
+            study=self.name,
+            cells=list(self.cells.values()),
+            split=self.split,
+            as_printed=sorted(faulty),
+            published_tokens=[
+                name for name, corpus in self.corpora.items() if corpus.reading.layout == "tdlm"
+            ],
+        )
 
 
 def read_config(paths: Sequence[Path]) -> Config:
@@ -70,11 +85,9 @@ def read_config(paths: Sequence[Path]) -> Config:
 def check(content: Any) -> Config:
     """Validate the whole config, also the studies that are not about to run."""
     config = validate(Config, content)
-    for group in ("models", "variants"):
-        for name, overlay in getattr(config, group).items():
-            _apply(config.defaults, overlay, f"{group}.{name}.")
-    for name in config.models:
-        require_known(name, MODELS, "model")
+    _check_models(config.defaults, config.models, "models")
+    for name, overlay in config.variants.items():
+        _apply(config.defaults, overlay, f"variants.{name}.")
     studies = {name: resolve(config, name) for name in config.studies}
     require_known(config.study, studies, "study")
     for dataset in config.datasets or ():
@@ -85,19 +98,30 @@ def check(content: Any) -> Config:
 def resolve(config: Config, name: str) -> Study:
     require_known(name, config.studies, "study")
     entry = config.studies[name]
-    for dataset in entry.datasets:
-        require_known(dataset, config.corpora, "corpus")
+    sources = {dataset: entry.read_from.get(dataset, dataset) for dataset in entry.datasets}
+    for source in sources.values():
+        require_known(source, config.corpora, "corpus")
     shared = _apply(config.defaults, entry.settings, f"studies.{name}.settings.")
+    _check_models(shared, entry.models, f"studies.{name}.models")
     plans = {}
     for index, row in enumerate(entry.rows):
-        settings = _row_settings(config, shared, row, f"studies.{name}.rows.{index}")
-        for dataset, seed in product(entry.datasets, entry.seeds):
-            cell = Cell(dataset=dataset, seed=seed, **row.model_dump(exclude={"settings"}))
-            if cell.name in plans:
-                raise UserError(f"The study `{name}` has {cell.name} twice. Give one its own `variant`.")
-            plans[cell.name] = _plan(cell, settings)
-    real_text = RealTextScoring(**shared.scoring.model_dump(), sentences=shared.sampling.sentences)
-    return Study(name, {key: config.corpora[key] for key in entry.datasets}, plans, real_text, entry.threads)
+        where = f"studies.{name}.rows.{index}"
+        _check_row(row, where)
+        for variant in [row.variant] if isinstance(row.variant, str) else row.variant:
+            require_known(variant, ["default", *config.variants], "variant")
+            overlays = [config.models.get(row.model, {}), entry.models.get(row.model, {})]
+            overlays += [config.variants.get(variant, {}), row.settings]
+            settings = _apply(shared, reduce(merge, overlays), f"{where}.settings.")
+            for dataset, seed in product(entry.datasets, entry.seeds):
+                shape = row.model_dump(include={"model", "topics", "flows"})
+                cell = Cell(dataset=dataset, variant=variant, seed=seed, **shape)
+                if cell.name in plans:
+                    raise UserError(f"The study `{name}` has {cell.name} twice. Give one its own `variant`.")
+                plans[cell.name] = _plan(cell, settings)
+    sizes = shared.sampling.model_dump(include={"sentences", "per_temperature"})
+    real_text = RealTextScoring(**shared.scoring.model_dump(), **sizes)
+    corpora = {dataset: config.corpora[source] for dataset, source in sources.items()}
+    return Study(name, corpora, plans, real_text, entry.split, entry.threads)
 
 
 def merge(base: Any, overlay: Any) -> Any:
@@ -110,22 +134,30 @@ def _apply(settings: CellSettings, overlay: Overlay, where: str) -> CellSettings
     return validate(CellSettings, merge(settings.model_dump(), overlay), where)
 
 
-def _row_settings(config: Config, shared: CellSettings, row: Row, where: str) -> CellSettings:
+def _check_models(settings: CellSettings, overlays: dict[str, Overlay], where: str) -> None:
+    for model, overlay in overlays.items():
+        require_known(model, MODELS, "model")
+        _apply(settings, overlay, f"{where}.{model}.")
+
+
+def _check_row(row: Row, where: str) -> None:
     require_known(row.model, MODELS, "model")
-    require_known(row.variant, ["default", *config.variants], "variant")
     groups = MODELS[row.model]
     if "topic_model" in groups and row.topics < 2:
         raise UserError(f"The config's `{where}` is a {row.model}, which needs `topics` of 2 or more.")
     for key, group in {"topics": "topic_model", "flows": "latent"}.items():
         if getattr(row, key) and group not in groups:
             raise UserError(f"The config's `{where}` is a {row.model}, which has no `{key}`. Remove the key.")
-    overlays = [config.models.get(row.model, {}), config.variants.get(row.variant, {}), row.settings]
-    return _apply(shared, reduce(merge, overlays), f"{where}.settings.")
 
 
 def _plan(cell: Cell, settings: CellSettings) -> Plan:
     groups = {group: getattr(settings, group) for group in ("network", *MODELS[cell.model])}
     architecture = Architecture(model=cell.model, topics=cell.topics, flows=cell.flows, **groups)
+    if architecture.as_printed and (cell.model != "tgvae" or cell.variant == "default"):
+        raise UserError(
+            f"{cell.name} leaves a fault of the paper in. Only a named `variant` of `tgvae` may, so that it "
+            "cannot be taken for a sound model."
+        )
     run = Run(**settings.training.model_dump(), architecture=architecture, seed=cell.seed)
     # Without a latent code the likelihood is exact, so the number of samples must not rerun it.
     exact = {} if architecture.latent else {"samples": 1}

@@ -12,10 +12,21 @@ from typing import Literal, NamedTuple
 
 from tgvae.errors import UserError
 
+# Where a source puts a document. A `held-out` one goes to valid or test, an `any` one to any split.
+Pool = Literal["train", "valid", "test", "held-out", "any"]
+TOKENISED = ("tdlm",)  # layouts that give a sentence a line, with spaces between its tokens
+NOT_PROSE = re.compile(
+    r"""^\s*(\w{0,4}>|[|:\#}\]])   # a quote
+    | ^\s*In\ article | (writes|wrote):\s*$  # its attribution
+    | ^M[\x20-\x60]{58,61}$ | \S{40}  # an encoded file
+    | ^[^A-Za-z]*$ | ([^\w\s.])\3{4}  # figures, or a ruled line
+    """,
+    re.VERBOSE,
+)
+
 
 class Document(NamedTuple):
-    # Where the source puts it. A `held-out` one goes to valid or test, an `any` one to any split.
-    pool: Literal["train", "valid", "test", "held-out", "any"]
+    pool: Pool
     text: str  # no sentence runs across a line break
 
 
@@ -34,7 +45,7 @@ def read(layout: str, source: list[Path]) -> Iterator[Document]:
     ) as error:
         raise UserError(
             f"{path} is damaged, or is not a corpus in the `{layout}` layout ({error}). "
-            "Replace it with a whole copy, or remove it to have it downloaded."
+            "Replace it with a whole copy."
         ) from error
 
 
@@ -55,6 +66,25 @@ def _imdb(path: Path) -> Iterator[Document]:
         )
 
 
+def _newsgroups(path: Path) -> Iterator[Document]:
+    for match, content in _members(path, r"20news-bydate-(train|test)/[^/]+/\d+"):
+        yield Document("train" if match[1] == "train" else "held-out", _own_words(content.decode("latin-1")))
+
+
+def _own_words(post: str) -> str:
+    """A post without headers, signature or encoded files, and without quotes, which would cross splits."""
+    body = re.split(r"\n-- ?\n", post.partition("\n\n")[2])[0]
+    lines = ("" if NOT_PROSE.search(line) else line.strip() for line in body.split("\n"))
+    return "\n".join(" ".join(paragraph.split()) for paragraph in "\n".join(lines).split("\n\n"))
+
+
+def _tdlm(path: Path) -> Iterator[Document]:
+    pools: dict[str, Pool] = {"train": "train", "val": "valid", "valid": "valid", "test": "test"}
+    with path.open(encoding="utf-8-sig") as file:
+        for line in file:
+            yield Document(pools[path.stem], line.replace("\t", "\n"))
+
+
 def _members(path: Path, pattern: str) -> Iterator[tuple[re.Match[str], bytes]]:
     with tarfile.open(path, "r:gz") as archive:
         for member in archive:
@@ -62,4 +92,9 @@ def _members(path: Path, pattern: str) -> Iterator[tuple[re.Match[str], bytes]]:
                 yield match, archive.extractfile(member).read()  # type: ignore[union-attr]
 
 
-READERS: dict[str, Callable[[Path], Iterator[Document]]] = {"news": _news, "imdb": _imdb}
+READERS: dict[str, Callable[[Path], Iterator[Document]]] = {
+    "news": _news,
+    "imdb": _imdb,
+    "20ng": _newsgroups,
+    "tdlm": _tdlm,
+}

@@ -12,7 +12,7 @@ import numpy as np
 
 from tgvae.config.corpus import Tokenising
 from tgvae.corpus.prepared import END, SPECIAL_WORDS, UNKNOWN, Corpus, Lexicon
-from tgvae.corpus.readers import Document, read
+from tgvae.corpus.readers import TOKENISED, Document, read
 from tgvae.corpus.splits import Fingerprinted, fingerprint, split
 from tgvae.corpus.tokeniser import Tokeniser
 from tgvae.files import sha256
@@ -45,6 +45,10 @@ def tokenise(settings: Tokenising, source: list[Path], tokens: Path) -> None:
 
 
 def _tokenised(settings: Tokenising, source: list[Path]) -> Iterator[tuple[str, list[str]]]:
+    if settings.layout in TOKENISED:
+        for name, text in read(settings.layout, source):
+            yield name, [sentence.strip() for sentence in text.lower().split("\n")]
+        return
     tokeniser = Tokeniser(_sample(read(settings.layout, source)))
     workers = int(os.environ.get("OMP_NUM_THREADS", os.cpu_count() or 1))  # Snakemake sets it to `threads`
     with multiprocessing.Pool(workers, _adopt, [tokeniser]) as pool:

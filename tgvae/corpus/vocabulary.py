@@ -55,4 +55,5 @@ def restrict(corpus: Corpus, settings: Vocabulary) -> Corpus:
 
 
 def _carries_topic(word: str) -> bool:
-    return word not in STOP_WORDS and not word.startswith("'") and any(map(str.isalpha, word))
+    fragment = word.startswith("'") or (len(word) == 1 and word.isascii())
+    return word not in STOP_WORDS and not fragment and any(map(str.isalpha, word))

@@ -31,33 +31,43 @@ def sample(
 ) -> list[str]:
     """Draw sentences from the prior, or under `topics`: weights [T] for all, or [count, T]."""
     model.eval()
+    width = min(BATCH[model.device.type], -(-count // model.sentences_in_a_row))
     sentences: list[str] = []
     with fast_arithmetic(model.device):
-        for first in range(0, count, BATCH[model.device.type]):
-            size = min(BATCH[model.device.type], count - first)
-            code = model.draw_code(size, None if topics is None else topics.expand(count, -1)[first:][:size])
-            rows = _decode(model, code, temperature, unknown_words).tolist()
-            sentences += [model.lexicon.spell(row[: row.index(END)]) for row in rows]
+        for turn in range(-(-count // max(width, 1))):
+            size = min(width, count - len(sentences))
+            code = model.draw_code(
+                size, None if topics is None else topics.expand(count, -1)[turn * width :][:size]
+            )
+            if turn % model.sentences_in_a_row == 0:
+                state = None
+            words, state = _decode(model, code, state, temperature, unknown_words)
+            sentences += [model.lexicon.spell(row[: row.index(END)]) for row in words.tolist()]
     return sentences
 
 
-def _decode(model: Model, code: Tensor, temperature: float, unknown_words: bool) -> Tensor:
-    """[B, MAX_WORDS + 1] words, padded with END. A sentence leaves the batch when it ends."""
+def _decode(
+    model: Model, code: Tensor, state: Tensor | None, temperature: float, unknown_words: bool
+) -> tuple[Tensor, Tensor]:
+    """Words [B, MAX_WORDS + 1] padded with END, and the last states. Ended sentences leave the batch."""
     sentences = torch.full((len(code), MAX_WORDS + 1), END, device=code.device)
-    alive, words, state = torch.arange(len(code), device=code.device), sentences[:, 0].clone(), None
+    alive, words = torch.arange(len(code), device=code.device), sentences[:, 0].clone()
+    state = None if state is None else state[:, : len(code)]
     for position in range(MAX_WORDS):
         states, state = model.decoder(words[None], code, state)
         log_probs = model.decoder.output(states, code)[0]  # [alive, V]
         if position == 0:
+            last_states = torch.empty_like(state)
             log_probs[:, END] = -math.inf  # no sentence of a corpus is empty
         if not unknown_words:
             log_probs[:, UNKNOWN] = -math.inf
         sentences[alive, position] = words = _draw(log_probs, temperature)
+        last_states[:, alive] = state
         going = (words != END).nonzero()[:, 0]
         if not len(going):
             break
         alive, words, code, state = alive[going], words[going], code[going], state[:, going]
-    return sentences
+    return sentences, last_states
 
 
 def _draw(log_probs: Tensor, temperature: float) -> Tensor:

@@ -7,7 +7,7 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from tgvae.errors import UserError
-from tgvae.metrics.score import Score, signature
+from tgvae.metrics.score import Score, rounded, signature
 
 WINDOW, TOPS = 20, (5, 10, 15, 20)
 
@@ -32,9 +32,9 @@ def npmi(topics: Sequence[Sequence[str]], documents: Iterable[Sequence[str]]) ->
         independent = np.outer(alone[words], alone[words]) / windows**2
         pairs, seen = np.zeros_like(joint), joint > 0  # an unseen pair scores 0
         pairs[seen] = np.log(joint[seen] / independent[seen]) / -np.log(joint[seen])
-        means += [pairs[np.triu_indices(min(top, len(words)), 1)].mean() for top in TOPS]
+        means.append(np.mean([pairs[np.triu_indices(min(top, len(words)), 1)].mean() for top in TOPS]))
     recipe = signature(window=WINDOW, top=",".join(map(str, TOPS)), unseen=0, windows=windows)
-    return Score("npmi", float(np.mean(means)), recipe)
+    return Score("npmi", float(np.mean(means)), recipe, parts=rounded(means))
 
 
 def _count_windows(

@@ -3,16 +3,22 @@
 import math
 from pathlib import Path
 
+import numpy as np
 import torch
 
 from tgvae.config.likelihood import Likelihood
 from tgvae.corpus.prepared import HELD_OUT, Corpus, Split
 from tgvae.files import write_json
 from tgvae.lineage.step import step
-from tgvae.metrics.score import Score, signature
+from tgvae.metrics.score import Score, rounded, signature
 from tgvae.models import store
 from tgvae.models.base import Model
-from tgvae.models.likelihood import measure
+from tgvae.models.batches import Pieces
+from tgvae.models.likelihood import BATCH, measure
+from tgvae.models.vae import VAE
+
+BLOCKS, ACTIVE_VARIANCE = 200, 0.01
+EXACT: dict[str, object] = {"estimator": "exact"}
 
 
 @step("likelihood")
@@ -28,15 +34,40 @@ def perplexity(settings: Likelihood, corpus: Path, model: list[Path], likelihood
 
 
 def perplexities(model: Model, split: Split, settings: Likelihood) -> list[Score]:
+    """Context comes from earlier sentences alone, except for `ppl_as_printed`."""
     pieces = model.pieces(split)
     totals = measure(model, pieces, settings.samples, settings.seed)
     size = {"docs": len(split), "tokens": int(totals.tokens.sum()), "vocab": len(model.lexicon.words)}
-    ppl = totals.perplexity(totals.log_likelihood)
-    if not model.architecture.latent:
-        return [Score("ppl", ppl, signature(estimator="exact", **size))]
+    estimator = {"estimator": "importance", "samples": settings.samples} if isinstance(model, VAE) else EXACT
+    # Documents are pooled into blocks, which keeps a record small however large the split is.
+    nats = np.bincount(np.arange(len(split)) % BLOCKS, -totals.log_likelihood)
+    parts = rounded(nats * len(nats) / totals.tokens.sum())
     scores = [
-        Score("ppl", ppl, signature(estimator="importance", samples=settings.samples, **size)),
-        Score("ppl_elbo", totals.perplexity(totals.elbo), signature(samples=settings.samples, **size)),
-        Score("kl", totals.kl.sum() / pieces.sentences, signature(unit="nats", sentences=pieces.sentences)),
+        Score("ppl", totals.perplexity(totals.log_likelihood), signature(**estimator, **size), parts=parts)
     ]
-    return [score for score in scores if math.isfinite(score.value)]
+    if isinstance(model, VAE):
+        recipe = signature(samples=settings.samples, **size)
+        scores += [
+            Score("ppl_elbo", totals.perplexity(totals.elbo), recipe),
+            Score(
+                "kl", totals.kl.sum() / pieces.sentences, signature(unit="nats", sentences=pieces.sentences)
+            ),
+            active_units(model, pieces),
+        ]
+        if model.architecture.as_printed:
+            printed = measure(model, model.pieces(split, as_trained=True), 1, settings.seed)
+            scores.append(
+                Score("ppl_as_printed", printed.perplexity(printed.objective), signature(samples=1, **size))
+            )
+    return [
+        score for score in scores if math.isfinite(score.value)
+    ]  # a faulty flow's true bound can overflow
+
+
+@torch.no_grad()
+def active_units(model: VAE, pieces: Pieces) -> Score:
+    """Dimensions of z whose posterior mean varies from sentence to sentence (Burda et al. 2016)."""
+    batches = (batch for _, batch in pieces.in_order(BATCH[model.device.type]))
+    means = torch.cat([model.posterior(batch, model.prior(batch)[0]).expectation() for batch in batches])
+    count = int((means.var(0, correction=0) > ACTIVE_VARIANCE).sum())
+    return Score("active_units", count, signature(variance=ACTIVE_VARIANCE, of=means.shape[1]))

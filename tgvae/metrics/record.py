@@ -21,6 +21,8 @@ class Record(BaseModel):
     corpus: dict[str, Any]
     topics: list[list[str]] = []
     examples: list[dict[str, Any]] = []
+    components: dict[str, list[list[float]]] = {}
+    by_temperature: list[dict[str, float]] = []
     training: dict[str, Any] = {}
     lineage: list[dict[str, Any]]
 
@@ -36,6 +38,15 @@ class Record(BaseModel):
         if record.format > FORMAT:
             raise UserError(f"{path} was written by a newer tgvae. Upgrade tgvae to read it.")
         return record
+
+    def made_by(self, step: str) -> dict[str, Any]:
+        """The lineage of one of the cell's steps."""
+        return next(entry for entry in self.lineage if entry["step"] == step)
+
+    @property
+    def corpus_digest(self) -> str:
+        (digest,) = self.made_by("train")["inputs"].values()
+        return digest
 
     def score(self, metric: str, split: str = "test") -> Score | None:
         """A score on `split`, or one that uses no split."""

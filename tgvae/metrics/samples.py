@@ -31,7 +31,11 @@ def score(settings: Scoring, corpus: Path, samples: Path, scores: Path) -> None:
         for name in HELD_OUT:
             documents = _spell(prepared, prepared.splits[name].documents())
             found.append(npmi(topics, documents)._replace(split=name))
-    shown = {"topics": topics, "examples": drawn["examples"]}
+    shown = {key: drawn[key] for key in ("topics", "examples", "components")}
+    shown["by_temperature"] = [
+        _point(float(temperature), [sentence.split() for sentence in sentences], references["test"])
+        for temperature, sentences in drawn["by_temperature"].items()
+    ]
     write_json(scores, {"scores": [s._asdict() for s in found], "corpus": prepared.statistics(), **shown})
 
 
@@ -40,8 +44,16 @@ def score_real_text(settings: RealTextScoring, corpus: Path, scores: Path) -> No
     """What a perfect model would score: validation sentences stand in for samples."""
     prepared = Corpus.load(corpus)
     samples = _sentences(prepared, "valid", settings.sentences, settings.seed)
-    found = _bleu(samples, {"test": _sentences(prepared, "test", settings.references, settings.seed)})
-    write_json(scores, {"scores": [s._asdict() for s in found], "corpus": prepared.statistics()})
+    references = _sentences(prepared, "test", settings.references, settings.seed)
+    point = _point(1, _sentences(prepared, "valid", settings.per_temperature, settings.seed), references)
+    found = [s._asdict() for s in _bleu(samples, {"test": references})]
+    write_json(scores, {"scores": found, "corpus": prepared.statistics(), "by_temperature": [point]})
+
+
+def _point(temperature: float, samples: Text, references: Text) -> dict[str, float]:
+    """One point on the curve of test-BLEU against self-BLEU."""
+    values = {s.metric: s.value for s in _bleu(samples, {"test": references}) if s.metric.endswith("4")}
+    return {"temperature": temperature, "samples": len(samples), **values}
 
 
 def _bleu(samples: Text, references: dict[str, Text]) -> list[Score]:

@@ -1,5 +1,6 @@
 """A number, and how it was computed."""
 
+from collections.abc import Iterable
 from typing import NamedTuple
 
 
@@ -8,6 +9,13 @@ class Score(NamedTuple):
     value: float
     signature: str
     split: str = ""  # valid, test, or empty where neither is used
+    parts: tuple[
+        float, ...
+    ] = ()  # for resampling: their mean is the value, or for a perplexity its logarithm
+
+
+def rounded(parts: Iterable[float]) -> tuple[float, ...]:
+    return tuple(round(float(part), 5) for part in parts)
 
 
 def signature(**recipe: object) -> str:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from tgvae.metrics.score import Score, signature
+from tgvae.metrics.score import Score, rounded, signature
 
 TOP = 20
 
@@ -25,7 +25,10 @@ def steering(topics: Sequence[Sequence[str]], samples: Sequence[Sequence[Sequenc
     most = held.max(1, keepdims=True)
     assigned = (most[:, 0] > 0) & ((held == most).sum(1) == 1)
     recipe = signature(top=TOP, count="distinct", sentences=len(asked))
+    shares = {"steering": assigned & (held.argmax(1) == asked), "steering_shuffled": assigned / len(topics)}
     return [
-        Score("steering", float((assigned & (held.argmax(1) == asked)).mean()), recipe),
-        Score("steering_shuffled", float(assigned.mean() / len(topics)), recipe),
+        Score(
+            name, float(share.mean()), recipe, parts=rounded(np.bincount(asked, share) / np.bincount(asked))
+        )
+        for name, share in shares.items()
     ]

@@ -19,12 +19,14 @@ class Evidence(NamedTuple):
     log_likelihood: Tensor  # exact, or importance-weighted
     elbo: Tensor
     kl: Tensor
+    objective: Tensor  # what training takes for the ELBO; it is the ELBO unless a fault was left in
 
 
 class Model(nn.Module, ABC):
     """A decoder, and some way to choose the code that guides it."""
 
     decoder: Decoder
+    sentences_in_a_row = 1  # how many the sampler draws before the decoder's state starts afresh
 
     def __init__(self, architecture: Architecture, lexicon: Lexicon) -> None:
         super().__init__()
@@ -34,8 +36,11 @@ class Model(nn.Module, ABC):
     def device(self) -> torch.device:
         return self.decoder.embedding.weight.device
 
-    def pieces(self, split: Split) -> Pieces:
-        return Pieces(split, self.lexicon, self.architecture, self.device)
+    def pieces(self, split: Split, as_trained: bool = False) -> Pieces:
+        """Context comes from earlier sentences, unless `as_trained` and the paper's leak was left in."""
+        return Pieces(
+            split, self.lexicon, self.architecture, self.device, as_trained and self.architecture.leaks
+        )
 
     @torch.no_grad()
     def initialise(self, train: Split, seed: int) -> None:

@@ -1,7 +1,7 @@
 """A split on the device, cut into pieces. Batches hold pieces of one length, so nothing is padded."""
 
 from collections.abc import Iterator
-from typing import NamedTuple
+from dataclasses import dataclass
 
 import numpy as np
 import torch
@@ -11,7 +11,8 @@ from tgvae.config.model import Architecture
 from tgvae.corpus.prepared import END, Lexicon, Split
 
 
-class Batch(NamedTuple):
+@dataclass
+class Batch:
     words: Tensor  # [1 + L, B]: the token before each piece, then the piece
     context: Tensor  # [B, C]: the latest topic words of earlier sentences, oldest first, padded with D
 
@@ -27,17 +28,29 @@ class Batch(NamedTuple):
 class Pieces:
     """Sentences cut into at most `length` targets each. Every token of the split is a target once."""
 
-    def __init__(self, split: Split, lexicon: Lexicon, architecture: Architecture, device: torch.device):
-        ends = np.flatnonzero(split.tokens == END) + 1
-        sentence, start, self.lengths = cut(ends, architecture.network.length)
-        self.sentences = len(ends) - 1
-        self.document = np.searchsorted(split.bounds, start, "right") - 1
+    def __init__(
+        self,
+        split: Split,
+        lexicon: Lexicon,
+        architecture: Architecture,
+        device: torch.device,
+        leak: bool = False,
+    ) -> None:
+        bounds = np.flatnonzero(split.tokens == END) + 1  # of the sentences
+        start, self.lengths = self.cut(split, bounds, architecture.network.length)
+        self.by_length = {int(n): np.flatnonzero(self.lengths == n) for n in np.unique(self.lengths)}
+        self.sentences = len(bounds) - 1
+        self.document, sentence = (np.searchsorted(b, start, "right") - 1 for b in (split.bounds, bounds))
 
+        width = architecture.topic_model.context if architecture.topic_model else 0
         self.padding = len(lexicon.topic_words)
         topic_ids = lexicon.topic_index()[split.tokens]
         places = np.flatnonzero(topic_ids != self.padding)
         # Each piece's context, as a range in the stream of topic words.
-        first, stop = np.searchsorted(places, [split.bounds[self.document], ends[sentence]])
+        first, stop = np.searchsorted(places, [split.bounds[self.document], bounds[sentence]])
+        if leak:  # as in the paper: the document's first words, and always the sentence's own
+            last, own = np.searchsorted(places, [split.bounds[self.document + 1], bounds[sentence + 1]])
+            stop = np.maximum(own, np.minimum(first + width, last))
 
         self.device = device
         self.tokens = torch.as_tensor(split.tokens, device=device)
@@ -45,9 +58,10 @@ class Pieces:
             np.append(topic_ids[places], np.int32(self.padding)), device=device
         )
         self.table = torch.as_tensor(np.stack([start, first, stop], 1), device=device)
-        width = architecture.topic_model.context if architecture.topic_model else 0
         self.context_offsets = torch.arange(-width, 0, device=device)
-        self.by_length = {int(n): np.flatnonzero(self.lengths == n) for n in np.unique(self.lengths)}
+
+    def cut(self, split: Split, sentences: np.ndarray, length: int) -> tuple[np.ndarray, np.ndarray]:
+        return cut_spans(sentences, length)
 
     def batch(self, rows: Tensor, length: int) -> Batch:
         """Gather pieces on the device. No value is read back, so this can stand in a CUDA graph."""
@@ -75,12 +89,12 @@ class Pieces:
         return [batches[index] for index in random.permutation(len(batches))]
 
 
-def cut(bounds: np.ndarray, length: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """Cut the spans between `bounds` into pieces. Returns each piece's span, start and length."""
+def cut_spans(bounds: np.ndarray, length: int) -> tuple[np.ndarray, np.ndarray]:
+    """Cut the spans between `bounds` into pieces. Returns each piece's start and length."""
     counts = -(-np.diff(bounds) // length)
     span = np.repeat(np.arange(len(counts)), counts)
     start = bounds[span] + length * (np.arange(len(span)) - (counts.cumsum() - counts)[span])
-    return span, start, np.minimum(length, bounds[span + 1] - start)
+    return start, np.minimum(length, bounds[span + 1] - start)
 
 
 def bag_of_words(context: Tensor, size: int) -> Tensor:

@@ -21,6 +21,7 @@ class Totals:
     log_likelihood: np.ndarray
     elbo: np.ndarray
     kl: np.ndarray
+    objective: np.ndarray
 
     def perplexity(self, nats: np.ndarray) -> float:
         per_token = -nats.sum() / self.tokens.sum()

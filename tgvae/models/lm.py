@@ -23,12 +23,17 @@ class LanguageModel(Model):
     def code(self, batch: Batch) -> Tensor:
         return self.draw_code(batch.words.shape[1])
 
+    def states(self, batch: Batch, code: Tensor) -> Tensor:
+        return self.decoder(batch.inputs, code)[0]
+
     def loss(self, batch: Batch, kl_weight: Tensor) -> Tensor:
-        return self.decoder.loss(batch, self.code(batch))
+        code = self.code(batch)
+        return self.decoder.output.loss(self.states(batch, code), code, batch.targets)
 
     def evidence(self, batch: Batch, samples: int) -> Evidence:
-        exact = self.decoder.log_prob(batch, self.code(batch))
-        return Evidence(exact, exact, torch.zeros_like(exact))
+        code = self.code(batch)
+        exact = self.decoder.output.log_prob(self.states(batch, code), code, batch.targets).sum(0)
+        return Evidence(exact, exact, torch.zeros_like(exact), exact)
 
     def draw_code(self, count: int, topics: Tensor | None = None) -> Tensor:
         return torch.zeros(count, 0, device=self.device)

@@ -50,6 +50,11 @@ class VAE(Model):
         """[B]: the density of what the decoder sees."""
         return mixture.log_joint(z).logsumexp(1)
 
+    def training_kl(self, posterior: Mixture, prior: Mixture) -> Tensor:
+        return kl_bound(
+            posterior._replace(rotation=None) if self.architecture.ignores_flow else posterior, prior
+        )
+
     def loss(self, batch: Batch, kl_weight: Tensor) -> Tensor:
         """Equation 14, negated."""
         prior, prior_loss = self.prior(batch, kl_weight)
@@ -57,7 +62,7 @@ class VAE(Model):
         with full_precision(self.device):
             choice = posterior.choose()
             code = self.code(posterior.draw(choice), choice)
-            kl = kl_bound(posterior, prior).sum()
+            kl = self.training_kl(posterior, prior).sum()
         return self.decoder.loss(batch, code) + kl_weight * kl + prior_loss
 
     def evidence(self, batch: Batch, samples: int) -> Evidence:
@@ -65,9 +70,14 @@ class VAE(Model):
         posterior = self.posterior(batch, prior)
         reconstruction, log_ratio = self.importance_samples(batch, prior, posterior, samples)
         with full_precision(self.device):
-            kl = kl_bound(posterior, prior)
+            kl, training_kl = kl_bound(posterior, prior), self.training_kl(posterior, prior)
+        expected = reconstruction.mean(0)
+        if (
+            self.architecture.ignores_flow
+        ):  # its posterior strays so far that the prior is the better proposal
+            reconstruction, log_ratio = self.importance_samples(batch, prior, prior, samples)
         log_likelihood = (reconstruction + log_ratio).logsumexp(0) - math.log(samples)
-        return Evidence(log_likelihood, reconstruction.mean(0) - kl, kl)
+        return Evidence(log_likelihood, expected - kl, kl, expected - training_kl)
 
     def importance_samples(
         self, batch: Batch, prior: Mixture, proposal: Mixture, samples: int

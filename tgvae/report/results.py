@@ -1,6 +1,7 @@
 """A study's records, arranged as the tables need them: by dataset and row, with all seeds together."""
 
 from collections import defaultdict
+from itertools import product
 from pathlib import Path
 from typing import NamedTuple
 
@@ -11,6 +12,7 @@ from tgvae.config.scoring import REAL_TEXT, Cell
 from tgvae.metrics.record import Record
 
 COLUMNS = ["dataset", "model", "variant", "topics", "flows", "seed", "split", "metric", "value"]
+TOPICS_SHOWN = 10  # in examples and figures
 
 
 class Row(NamedTuple):
@@ -33,12 +35,15 @@ class Row(NamedTuple):
 
 class Results:
     def __init__(self, report: Report, paths: list[Path]) -> None:
-        self.study = report.study
+        self.split, self.published_tokens = report.split, report.published_tokens
         self.datasets = list(dict.fromkeys(cell.dataset for cell in report.cells))
-        self.rows = list(dict.fromkeys(map(Row.of, report.cells)))
-        self.models = [row for row in self.rows if row.model != REAL_TEXT]
         found = {record.cell: record for record in map(Record.load, paths)}
         self.all = [found[cell] for cell in report.cells if cell in found]
+        # Known by its scores too, so that a fault cannot pass for a model if the config drops its variant.
+        as_printed = {*report.as_printed, *(r.cell.variant for r in self.all if r.score("ppl_as_printed"))}
+        rows = [row for row in dict.fromkeys(map(Row.of, report.cells)) if row.model != REAL_TEXT]
+        self.models = [row for row in rows if row.variant not in as_printed]
+        self.faulty = [row for row in rows if row.variant in as_printed]
         self._seeds: dict[tuple[str, Row], list[Record]] = defaultdict(list)
         for record in self.all:
             self._seeds[record.cell.dataset, Row.of(record.cell)].append(record)
@@ -47,9 +52,24 @@ class Results:
         """One for each finished seed."""
         return self._seeds[dataset, row]
 
-    def values(self, dataset: str, row: Row, metric: str) -> list[float]:
-        """Test scores, one for each finished seed."""
-        return [score.value for record in self.records(dataset, row) if (score := record.score(metric))]
+    def values(self, dataset: str, row: Row, metric: str) -> dict[int, float]:
+        """By seed."""
+        scores = {record.cell.seed: record.score(metric, self.split) for record in self.records(dataset, row)}
+        return {seed: score.value for seed, score in scores.items() if score}
+
+    def pairs(self, dataset: str, first: Row, second: Row) -> list[tuple[Record, Record]]:
+        """The records of two rows, for each seed that both have finished."""
+        both = product(self.records(dataset, first), self.records(dataset, second))
+        return [(a, b) for a, b in both if a.cell.seed == b.cell.seed]
+
+    def showcase(self, dataset: str, model: str) -> tuple[Row, Record | None]:
+        """A model's first seed of its finished row with most topics and flows, for examples."""
+        rows = [row for row in self.models if (row.model, row.variant) == (model, "default")]
+        row = max(rows, key=lambda row: (bool(self.records(dataset, row)), row), default=Row(model))
+        return row, next(iter(self.records(dataset, row)), None)
+
+    def label(self, dataset: str, row: Row) -> str:
+        return str(row) + ", short run" * self.is_short(dataset, row)
 
     def is_short(self, dataset: str, row: Row) -> bool:
         """Whether a run of this row had a smaller budget than the largest on its dataset."""
@@ -59,6 +79,10 @@ class Results:
     def frame(self) -> pd.DataFrame:
         lines = [record.cell.model_dump() | score._asdict() for record in self.all for score in record.scores]
         return pd.DataFrame(lines, columns=COLUMNS)
+
+
+def topic_name(record: Record, topic: int) -> str:
+    return f"{topic}: {', '.join(record.topics[topic][:3])}"
 
 
 def budget(record: Record) -> int:

@@ -1,99 +1,160 @@
-"""The tables of numbers: Tables 1 to 4, and steering."""
+"""The tables of numbers: Tables 1 to 4, steering, and the paper's faults."""
 
 from statistics import mean, stdev
+from typing import NamedTuple
+
+import numpy as np
 
 from tgvae.config.scoring import REAL_TEXT
 from tgvae.corpus.prepared import SPLITS
-from tgvae.report.formats import Table
+from tgvae.report.formats import NOT_RUN, Best, Table
+from tgvae.report.intervals import seed_interval
+from tgvae.report.published import Citations
 from tgvae.report.results import Results, Row
 
-NOT_RUN, NOT_APPLICABLE, SHORT = "not run", "–", "†"
+NOT_APPLICABLE, SHORT, PUBLISHED = "–", "†", "– published"
+LOWER, HIGHER = -1, 1
+
+
+class Column(NamedTuple):
+    metric: str
+    title: str
+    digits: int
+    better: int = 0  # LOWER, HIGHER, or 0 where no value is best
 
 
 def corpora(results: Results) -> Table:
     columns = {"lm_vocab": ("Vocabulary", "LM"), "tm_vocab": ("Vocabulary", "TM")}
     columns |= {f"{s}_{unit}": (s.capitalize(), unit) for s in SPLITS for unit in ("docs", "sents", "tokens")}
-    table = Table("Table 1: The corpora.", [("", "Dataset"), *columns.values()], [])
+    table, citations = (
+        Table("Table 1: The corpora.", [("", "Dataset"), *columns.values()], []),
+        Citations(results),
+    )
     for dataset in results.datasets:
         counts = next((record.corpus for record in results.all if record.cell.dataset == dataset), None)
         table.rows.append([dataset, *(f"{counts[key]:,}" if counts else NOT_RUN for key in columns)])
+        if published := citations.entries(Row(""), [(dataset, key) for key in columns]):
+            table.rows.append([PUBLISHED, *published])
         if counts:
             table.notes.append(
                 f"{dataset}: dropped {counts['empty_docs']:,} empty documents and "
                 f"{counts['repeated_docs']:,} held-out ones that were repeats."
                 + (" The source is not the official archive." if counts["official_source"] is False else "")
             )
+    table.notes += citations.notes()
     return table
 
 
 def bleu(results: Results) -> Table:
-    columns = {f"test_bleu{n}": (f"test-BLEU-{n}", 3) for n in (2, 3, 4, 5)}
-    columns |= {f"self_bleu{n}": (f"self-BLEU-{n}", 3) for n in (2, 3, 4)}
+    columns = [Column(f"test_bleu{n}", f"test-BLEU-{n}", 3, HIGHER) for n in (2, 3, 4, 5)]
+    columns += [Column(f"self_bleu{n}", f"self-BLEU-{n}", 3, LOWER) for n in (2, 3, 4)]
     caption = (
         "Table 2: test-BLEU (higher is better) and self-BLEU (lower is better) of samples from the prior."
     )
-    table = _scores(results, caption, results.rows, columns)
-    table.notes.append("Real text is validation sentences. Both scores grow with the size of the sets.")
-    return table
+    note = "Real text is validation sentences. Both scores grow with the size of the sets."
+    return _scores(results, caption, [*results.models, Row(REAL_TEXT)], columns, note)
 
 
 def perplexity(results: Results) -> Table:
-    columns = {"ppl": ("PPL", 1), "ppl_elbo": ("ELBO PPL", 1), "kl": ("KL", 2)}
-    table = _scores(results, "Table 3: Test perplexity, and KL in nats a sentence.", results.models, columns)
-    table.notes.append(
-        "With a latent code, PPL is an importance-weighted upper bound; otherwise it is exact."
-    )
-    return table
+    columns = [Column("ppl", "PPL", 1, LOWER), Column("ppl_elbo", "ELBO PPL", 1)]
+    columns += [Column("kl", "KL", 2), Column("active_units", "active units", 1)]
+    caption = f"Table 3: Perplexity on the {results.split} split, and KL in nats a sentence."
+    note = "With a latent code, PPL is an importance-weighted upper bound; otherwise it is exact."
+    return _scores(results, caption, results.models, columns, note)
 
 
 def coherence(results: Results) -> Table:
-    columns = {"npmi": ("NPMI", 3), "topic_diversity": ("diversity", 2)}
-    rows = [row for row in results.models if row.topics]
-    return _scores(results, "Table 4: Coherence of the topics on test text.", rows, columns)
-
-
-def steering(results: Results) -> Table:
-    columns = {"steering": ("steering", 3), "steering_shuffled": ("shuffled", 3)}
-    columns |= {"steering_test_bleu4": ("test-BLEU-4", 3), "steering_self_bleu4": ("self-BLEU-4", 3)}
-    caption = "The share of sentences that land in the topic asked for, and the BLEU of the same sentences."
+    columns = [Column("npmi", "NPMI", 3, HIGHER), Column("topic_diversity", "diversity", 2)]
+    caption = f"Table 4: Coherence of the topics in the {results.split} split."
     return _scores(results, caption, [row for row in results.models if row.topics], columns)
 
 
-def _scores(results: Results, caption: str, rows: list[Row], columns: dict[str, tuple[str, int]]) -> Table:
-    """One line for each row. `columns` gives each metric's title and digits, repeated for each dataset."""
-    places = [(dataset, metric) for dataset in results.datasets for metric in columns]
-    table = Table(
-        caption, [("", "Model"), *((dataset, columns[metric][0]) for dataset, metric in places)], []
+def steering(results: Results) -> Table:
+    columns = [Column("steering", "steering", 3), Column("steering_shuffled", "shuffled", 3)]
+    columns += [
+        Column("steering_test_bleu4", "test-BLEU-4", 3),
+        Column("steering_self_bleu4", "self-BLEU-4", 3),
+    ]
+    caption = "The share of sentences that land in the topic asked for, and the BLEU of the same sentences."
+    note = "Chance falls as T grows, so compare a row with its own shuffled score and with rows of equal T."
+    return _scores(results, caption, [row for row in results.models if row.topics], columns, note)
+
+
+def faults(results: Results) -> Table:
+    columns = [Column("ppl_as_printed", "printed bound", 1), Column("ppl", "true PPL", 1)]
+    columns += [
+        Column("ppl_elbo", "true ELBO PPL", 1),
+        Column("kl", "true KL", 2),
+        Column("test_bleu4", "test-BLEU-4", 3),
+    ]
+    corrected = dict.fromkeys(row._replace(variant="default") for row in results.faulty)
+    note = (
+        "leak: the bag of words holds the scored sentence. unbounded-flow: equation 12 ignores the flow. "
+        "The printed bound is what such a model would report. "
+        "True scores use earlier sentences and the true KL. "
+        "True PPL is an upper bound, a loose one for unbounded-flow, whose ELBO PPL can overflow. "
+        "These variants measure our reading of the equations, not the authors' code."
     )
+    rows = [*(row for row in corrected if row in results.models), *results.faulty]
+    return _scores(results, "tgvae corrected, and with the paper's faults left in.", rows, columns, note)
+
+
+def _scores(results: Results, caption: str, rows: list[Row], columns: list[Column], *notes: str) -> Table:
+    """One line for each row, with the columns repeated for each dataset."""
+    places = [(dataset, column) for dataset in results.datasets for column in columns]
+    best = [_best(results, dataset, rows, column) for dataset, column in places]
+    table = Table(
+        caption, [("", "Model"), *((dataset, column.title) for dataset, column in places)], [], [*notes]
+    )
+    citations = Citations(results)
     for row in rows:
-        table.rows.append([str(row), *(_entry(results, d, row, m, columns[m][1]) for d, m in places)])
-    entries = "".join(entry for line in table.rows for entry in line)
-    if "±" in entries:
-        table.notes.append("Mean ± standard deviation over seeds.")
-    if SHORT in entries:
-        table.notes.append(
-            f"{SHORT} A short run, on a smaller budget than the others. It cannot be compared."
+        entries = [_entry(results, dataset, row, column) for dataset, column in places]
+        table.rows.append(
+            [str(row), *(Best(e) if row == b else e for e, b in zip(entries, best, strict=True))]
         )
-    table.notes += _signatures(results, rows, next(iter(columns)))
+        if published := citations.entries(row, [(dataset, column.metric) for dataset, column in places]):
+            table.rows.append([PUBLISHED, *published])
+    text = "".join(entry for line in table.rows for entry in line)
+    table.notes += ["Mean ± standard deviation over seeds."] * ("±" in text)
+    table.notes += ["Bold: ahead of every other model by more than a 95% interval over seeds."] * any(best)
+    table.notes += [f"{SHORT} A short run, on a smaller budget than the largest."] * (SHORT in text)
+    table.notes += [*_signatures(results, rows, columns[0].metric), *citations.notes()]
     return table
 
 
-def _entry(results: Results, dataset: str, row: Row, metric: str, digits: int) -> str:
-    values = results.values(dataset, row, metric)
+def _entry(results: Results, dataset: str, row: Row, column: Column) -> str:
+    values = list(results.values(dataset, row, column.metric).values())
     if not values:
         return NOT_APPLICABLE if results.records(dataset, row) else NOT_RUN
-    spread = f" ± {stdev(values):.{digits}f}" if len(values) > 1 else ""
-    return f"{mean(values):.{digits}f}{spread}" + SHORT * results.is_short(dataset, row)
+    if max(values) >= 1e5:  # statistics would overflow, and mean nothing
+        text = " to ".join(dict.fromkeys(f"{value:.0e}" for value in (min(values), max(values))))
+    else:
+        text = " ± ".join(f"{f(values):.{column.digits}f}" for f in (mean, stdev)[: len(values)])
+    return text + SHORT * results.is_short(dataset, row)
+
+
+def _best(results: Results, dataset: str, rows: list[Row], column: Column) -> Row | None:
+    """Among the rows with the full budget, the one that leads all others by more than the noise."""
+    rivals = [row for row in rows if row.model != REAL_TEXT and not results.is_short(dataset, row)]
+    scores = {row: values for row in rivals if (values := results.values(dataset, row, column.metric))}
+    if not column.better or len(scores) < 2:
+        return None
+    leader = max(scores, key=lambda row: column.better * mean(scores[row].values()))
+    for row in scores.keys() - {leader}:
+        lead = np.array(
+            [scores[leader][seed] - value for seed, value in scores[row].items() if seed in scores[leader]]
+        )
+        if len(lead) < 2 or seed_interval(column.better * lead)[0] <= 0:
+            return None
+    return leader
 
 
 def _signatures(results: Results, rows: list[Row], metric: str) -> list[str]:
     notes = []
     for dataset in results.datasets:
+        records = [record for row in rows for record in results.records(dataset, row)]
         found = {
-            score.signature + " (real text)" * (row.model == REAL_TEXT): None
-            for row in rows
-            for record in results.records(dataset, row)
-            if (score := record.score(metric))
+            score.signature: None for record in records if (score := record.score(metric, results.split))
         }
-        notes += [f"Signature on {dataset}: {'; '.join(found).replace('|', ' ')}."] if found else []
+        notes += [f"Signature on {dataset}: {'; '.join(found).replace('|', ' ')}."] * bool(found)
     return notes

@@ -6,6 +6,7 @@ from tgvae.config.report import Report
 from tgvae.lineage.step import step
 from tgvae.report import score_tables, text_tables
 from tgvae.report.results import Results
+from tgvae.report.verdicts import verdicts
 
 TABLES = {
     "table1": score_tables.corpora,
@@ -15,6 +16,8 @@ TABLES = {
     "table5": text_tables.sentences,
     "table8": text_tables.topics,
     "steering": score_tables.steering,
+    "faults": score_tables.faults,
+    "verdicts": verdicts,
 }
 
 

@@ -63,8 +63,8 @@ class Trainer:
     def __init__(self, model: Model, run: Run, corpus: Corpus) -> None:
         self.model, self.run = model, run
         self.anneal = run.architecture.latent.anneal if run.architecture.latent else 0
-        self.pieces = model.pieces(corpus.splits["train"])
-        self.valid = model.pieces(corpus.splits["valid"].head(run.validation_documents))
+        self.pieces = model.pieces(corpus.splits["train"], as_trained=True)
+        self.valid = model.pieces(corpus.splits["valid"].head(run.validation_documents), as_trained=True)
         self.stepper = Stepper(model, self.pieces, run.batch, run.cuda_graphs)
         self.steps = self.tokens = self.stale = 0
         self.loss = 0.0  # summed since the last validation
@@ -121,7 +121,7 @@ class Trainer:
             "step": self.steps,
             "tokens": self.tokens,
             "train_loss": self.loss / (self.tokens - (self.curve[-1]["tokens"] if self.curve else 0)),
-            "valid_ppl": self._finite(totals.perplexity(totals.elbo), "validation perplexity"),
+            "valid_ppl": self._finite(totals.perplexity(totals.objective), "validation perplexity"),
             "valid_kl": totals.kl.sum() / self.valid.sentences,
         }
         self.curve.append(point)

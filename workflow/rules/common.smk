@@ -6,29 +6,27 @@ import re
 import shutil
 import subprocess
 import sys
-import time
 from pathlib import Path
 
 from tgvae import layout
 from tgvae.config import cost
-from tgvae.config.scoring import REAL_TEXT
 from tgvae.config.study import check, resolve
+from tgvae.corpus.local import data_folder, how_to_bring, local_files
 from tgvae.errors import UserError
 from tgvae.lineage.code import code_digest
 
 try:
     CONFIG = check(config)
-    DATA = Path(os.environ["TGVAE_DATA"]).expanduser().resolve() if os.environ.get("TGVAE_DATA") else None
-    if DATA and not DATA.is_dir():
-        raise UserError(f"TGVAE_DATA names {DATA}, which is no folder. Correct it, or unset it.")
+    DATA = data_folder()
 except UserError as error:
     print(f"error: {error}", file=sys.stderr)
     sys.exit(1)
 
-STARTED = time.time()
 STUDY = resolve(CONFIG, CONFIG.study)
 STUDY_FOLDER = Path(CONFIG.results, STUDY.name)
 DATASETS = CONFIG.datasets or list(STUDY.corpora)
+LOCAL = {dataset: local_files(STUDY.corpora[dataset], DATA) for dataset in DATASETS}
+DRY_RUN = workflow.output_settings.dryrun
 
 # Asked of the driver, since importing torch would slow down every start.
 HAS_GPU = bool(
@@ -38,9 +36,10 @@ HAS_GPU = bool(
 )
 WANTED = {name: plan for name, plan in STUDY.plans.items() if plan.cell.dataset in DATASETS}
 TOO_SLOW = [] if HAS_GPU or CONFIG.allow_slow else [n for n, p in WANTED.items() if cost.needs_gpu(STUDY, p)]
-PLANS = {name: plan for name, plan in WANTED.items() if name not in TOO_SLOW}
+LEFT_OUT = [] if DRY_RUN else TOO_SLOW  # a dry run lists the whole study
+PLANS = {name: plan for name, plan in WANTED.items() if name not in LEFT_OUT}
 CELLS = {
-    name: cell for name, cell in STUDY.cells.items() if cell.dataset in DATASETS and name not in TOO_SLOW
+    name: cell for name, cell in STUDY.cells.items() if cell.dataset in DATASETS and name not in LEFT_OUT
 }
 REAL_TEXT_CELLS = [name for name in CELLS if name not in PLANS]
 
@@ -70,42 +69,6 @@ def one_of(names):
 
 def corpus_of(wildcards):
     return layout.CORPUS.format(dataset=CELLS[wildcards.cell].dataset)
-
-
-def print_plan():
-    if PLANS:
-        estimate = cost.describe(STUDY, list(PLANS.values()))
-        print(f"Study {STUDY.name}: {len(PLANS)} cells. Training all takes {estimate}.", file=sys.stderr)
-    print_left_out()
-
-
-def print_left_out():
-    if TOO_SLOW:
-        print(
-            f"Study {STUDY.name}: {len(TOO_SLOW)} cells are not trained, since no GPU was found. They take "
-            f"{cost.describe(STUDY, [WANTED[name] for name in TOO_SLOW])}. "
-            "To train them here anyway, add `allow_slow=true` to --config.",
-            file=sys.stderr,
-        )
-
-
-def print_summary():
-    print(f"The tables are in {STUDY_FOLDER / 'tables'}.", file=sys.stderr)
-    print_left_out()
-
-
-def print_causes():
-    """Each distinct cause once, below Snakemake's own account of the jobs that failed."""
-    causes = {}
-    for path in sorted(Path("logs").glob("*/*.log")):
-        if path.stat().st_mtime >= STARTED:
-            for cause in re.findall(r"^ERROR (.*)", path.read_text("utf-8"), re.MULTILINE):
-                causes.setdefault(cause, []).append(path.stem)
-    for cause, jobs in causes.items():
-        print(f"\nerror ({', '.join(jobs)}): {cause}\n", file=sys.stderr)
-
-
-print_plan()
 
 
 wildcard_constraints:

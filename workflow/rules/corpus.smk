@@ -3,8 +3,7 @@
 
 def source_of(wildcards):
     """A copy in TGVAE_DATA is read where it lies, and nothing is downloaded."""
-    name = STUDY.corpora[wildcards.dataset].source.file
-    return [str(DATA / name) if DATA and (DATA / name).is_file() else layout.SOURCE.format(**wildcards)]
+    return list(map(str, LOCAL[wildcards.dataset])) or [layout.SOURCE.format(**wildcards)]
 
 
 localrules:

@@ -8,17 +8,31 @@ from tgvae.models.batches import Batch
 from tgvae.models.parts.softmax import Softmax
 
 
+class LSTM(nn.Module):
+    """With its two states stacked in one tensor, so that it can stand in for a GRU."""
+
+    def __init__(self, inputs: int, hidden: int) -> None:
+        super().__init__()
+        self.lstm = nn.LSTM(inputs, hidden)
+
+    def forward(self, inputs: Tensor, state: Tensor | None) -> tuple[Tensor, Tensor]:
+        states, last = self.lstm(inputs, None if state is None else state.float().contiguous().chunk(2))
+        return states, torch.cat(last)
+
+
 class Decoder(nn.Module):
     """A code's first `latent` numbers set the start state and join each input; `output` sees all of it."""
 
-    def __init__(self, network: Network, words: int, latent: int = 0, output: Softmax | None = None) -> None:
+    def __init__(
+        self, network: Network, words: int, latent: int = 0, output: Softmax | None = None, lstm: bool = False
+    ) -> None:
         super().__init__()
         self.latent = latent
         self.embedding = nn.Embedding(words, network.embedding)
         nn.init.normal_(self.embedding.weight, std=network.embedding**-0.5)
         self.dropout = nn.Dropout(network.dropout)
         self.start = nn.Linear(latent, network.hidden) if latent else None
-        self.rnn = nn.GRU(network.embedding + latent, network.hidden)
+        self.rnn = (LSTM if lstm else nn.GRU)(network.embedding + latent, network.hidden)
         self.output = output or Softmax(network.hidden, words)
 
     def embed(self, words: Tensor) -> Tensor:
@@ -26,7 +40,7 @@ class Decoder(nn.Module):
         return self.dropout(self.embedding(words) * self.embedding.embedding_dim**0.5)
 
     def forward(self, words: Tensor, code: Tensor, state: Tensor | None = None) -> tuple[Tensor, Tensor]:
-        """Words [L, B] -> states [L, B, H], and the state [1, B, H] to go on from."""
+        """Words [L, B] -> states [L, B, H], and the state [1 or 2, B, H] to go on from."""
         inputs = self.embed(words)
         if self.start is not None:
             z = code[:, : self.latent]

@@ -19,7 +19,12 @@ class Mixture(NamedTuple):
     def draw(self, choice: Tensor) -> Tensor:
         """[B, Z]. A one-hot `choice` [B, T] draws from that component; other weights average draws."""
         noise = torch.randn(*choice.shape, self.mean.shape[2], device=choice.device)
-        z = (choice[..., None] * (self.mean + noise * (self.log_var / 2).exp())).sum(1)
+        return self._rotate((choice[..., None] * (self.mean + noise * (self.log_var / 2).exp())).sum(1))
+
+    def expectation(self) -> Tensor:
+        return self._rotate((self.log_weights.exp()[..., None] * self.mean).sum(1))
+
+    def _rotate(self, z: Tensor) -> Tensor:
         return z if self.rotation is None else (self.rotation * z[:, None]).sum(2)
 
     def choose(self) -> Tensor:

@@ -4,7 +4,7 @@ import warnings
 
 import numpy as np
 from scipy.sparse import csr_array
-from sklearn.decomposition import NMF
+from sklearn.decomposition import NMF, LatentDirichletAllocation
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.feature_extraction.text import TfidfTransformer
 
@@ -30,3 +30,10 @@ def topics_by_em(split: Split, lexicon: Lexicon, topics: int, seed: int) -> np.n
     with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):  # the budget is deliberate
         weights = nmf.fit(weighted).components_ + 1e-12
     return weights / weights.sum(1, keepdims=True)
+
+
+def fit_lda(split: Split, lexicon: Lexicon, topics: int, seed: int) -> LatentDirichletAllocation:
+    """Variational Bayes with scikit-learn's priors, 1 / T on both sides."""
+    return LatentDirichletAllocation(topics, max_iter=20, random_state=seed).fit(
+        document_counts(split, lexicon)
+    )

@@ -5,4 +5,3 @@ scheduler: greedy
 max-checksum-file-size: 100GB  # so that content decides what is out of date, not modification times
 resources: [gpu=1]
 set-resource-scopes: [gpu=local]
-quiet: [rules]  # the steps report their own progress

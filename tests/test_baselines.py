@@ -1,0 +1,119 @@
+import numpy as np
+import pytest
+import torch
+
+from tests import synthetic
+from tests.synthetic import random_model
+from tgvae.config.likelihood import Likelihood
+from tgvae.config.study import MODELS
+from tgvae.corpus.prepared import END, Split
+from tgvae.decoding.sampler import sample, topic_weights
+from tgvae.metrics.perplexity import active_units, perplexities
+from tgvae.metrics.topics import steering
+from tgvae.models.batches import bag_of_words
+from tgvae.models.likelihood import measure
+from tgvae.models.parts.topic_fitting import fit_lda
+from tgvae.training.trainer import fit
+
+CPU = torch.device("cpu")
+
+
+def first_batch(model, corpus):
+    return next(model.pieces(corpus.splits["valid"]).in_order(16))[1]
+
+
+def scores(model, corpus):
+    found = perplexities(model, corpus.splits["valid"], Likelihood(samples=10, documents=None))
+    return {score.metric: score.value for score in found}
+
+
+@pytest.mark.parametrize("name", MODELS)
+def test_next_word_probabilities_sum_to_one(name, corpus):
+    model = random_model(name, corpus)
+    code, words = model.draw_code(5), torch.randint(len(corpus.lexicon.words), (3, 5))
+    total = model.decoder.output(model.decoder(words, code)[0], code).logsumexp(2)
+    torch.testing.assert_close(total, torch.zeros(3, 5), atol=1e-5, rtol=0)
+
+
+@pytest.mark.parametrize("name", ["lda-lstm", "topic-rnn", "tdlm"])
+def test_the_training_loss_is_the_likelihood_that_is_scored(name, corpus):
+    model = random_model(name, corpus)
+    batch = first_batch(model, corpus)
+    loss = model.decoder.loss(batch, model.code(batch))
+    torch.testing.assert_close(-loss, model.evidence(batch, 1).log_likelihood.sum())
+
+
+@pytest.mark.parametrize("name", ["lda-lstm", "topic-rnn", "tdlm"])
+def test_a_code_knows_nothing_of_its_sentence_or_later_ones(name, corpus):
+    model, split = random_model(name, corpus), corpus.splits["valid"].head(1)
+    start = np.flatnonzero(split.tokens == END)[2] + 1
+
+    def code(changed):
+        tokens = split.tokens.copy()
+        tokens[changed] = np.where(tokens[changed] == END, END, corpus.lexicon.topic_words[-1])
+        return model.code(model.pieces(Split(tokens, split.bounds)).batch(torch.tensor([2]), 1))
+
+    assert torch.equal(code(slice(0)), code(slice(start, None)))
+    assert not torch.allclose(code(slice(0)), code(slice(start)))
+
+
+def test_lda_inference_equals_scikit_learn(corpus):
+    model = random_model("lda-lstm", corpus)
+    batch, lda = first_batch(model, corpus), fit_lda(corpus.splits["train"], corpus.lexicon, 3, seed=0)
+    expected = lda.transform(bag_of_words(batch.context, len(corpus.lexicon.topic_words)).double().numpy())
+    assert model.code(batch).numpy() == pytest.approx(expected, abs=2e-3)
+
+
+@torch.no_grad()
+def test_lm_carry_scores_each_document_as_one_sequence(corpus):
+    model, split, code = random_model("lm-carry", corpus), corpus.splits["valid"], torch.zeros(1, 0)
+    expected = []
+    for start, stop in zip(split.bounds, split.bounds[1:], strict=False):
+        words = torch.as_tensor(split.tokens[start - 1 : stop]).long()[:, None]
+        expected.append(
+            model.decoder.output.log_prob(model.decoder(words[:-1], code)[0], code, words[1:]).sum().item()
+        )
+    assert measure(model, model.pieces(split), 1, 0).log_likelihood == pytest.approx(expected, rel=1e-5)
+
+
+def test_lm_carry_learns_to_keep_a_theme_across_sentences(corpus):
+    model = fit(synthetic.run("lm-carry", steps=1200, batch=32), corpus, CPU)[0]
+    assert scores(model, corpus)["ppl"] < synthetic.best_perplexity(topic_known=False)
+    themes = [sentence.split()[1][:4] for sentence in sample(model, 25)]  # one document
+    assert np.mean(np.array(themes[1:]) == themes[:-1]) > 0.7
+
+
+@pytest.mark.parametrize("name", ["lda-lstm", "topic-rnn", "tdlm"])
+def test_topic_baselines_use_the_context_and_steer(name, corpus):
+    model = fit(synthetic.run(name, steps=600, batch=32), corpus, CPU)[0]
+    assert scores(model, corpus)["ppl"] < synthetic.best_perplexity(topic_known=False)
+    samples = [[s.split() for s in sample(model, 100, topic_weights(model, [topic]))] for topic in range(3)]
+    score, shuffled = steering(model.topics(), samples)
+    assert score.value > 1.5 * shuffled.value
+
+
+def test_the_leak_is_in_the_printed_bound_alone(corpus):
+    leaky, sound = random_model("tgvae", corpus, leak=True), random_model("tgvae", corpus)
+    sound.load_state_dict(leaky.state_dict())
+    printed = scores(leaky, corpus)
+    assert printed.pop("ppl_as_printed") != printed["ppl_elbo"]
+    assert printed == scores(sound, corpus)
+    for _, batch in leaky.pieces(corpus.splits["valid"], as_trained=True).in_order(1):
+        own = set(corpus.lexicon.topic_index()[batch.targets[:, 0]]) - {len(corpus.lexicon.topic_words)}
+        assert own <= set(batch.context[0].tolist())
+
+
+def test_an_ignored_flow_prints_a_bound_below_the_entropy_of_the_text(corpus):
+    architecture = synthetic.architecture("tgvae", flows=4, free_flow=True)
+    found = scores(
+        fit(synthetic.run("tgvae", steps=600, batch=32, architecture=architecture), corpus, CPU)[0], corpus
+    )
+    assert found["ppl_as_printed"] < synthetic.best_perplexity(topic_known=True) < found["ppl"]
+
+
+@torch.no_grad()
+def test_active_units_by_construction(corpus):
+    model = random_model("vae", corpus, flows=0)
+    model.to_posterior.linear.weight.zero_()
+    model.to_posterior.linear.weight[[1, 3]] = torch.randn(2, 48)  # rows 1 to 4 give the mean
+    assert active_units(model, model.pieces(corpus.splits["valid"])).value == 2

@@ -1,0 +1,97 @@
+"""`topic-rnn`: Dieng et al. (2017). A gate predicts stop words, and topics bias the logits of all others."""
+
+import torch
+import torch.nn.functional as F
+from torch import Tensor, nn
+
+from tgvae.config.model import Architecture
+from tgvae.corpus.prepared import Lexicon, Split
+from tgvae.models.batches import Batch, bag_of_words
+from tgvae.models.lm import LanguageModel
+from tgvae.models.parts.decoder import Decoder
+from tgvae.models.parts.softmax import Softmax, cross_entropy
+from tgvae.models.parts.topic_model import GaussianEncoder
+
+RULED_OUT = -30.0  # added to the logit of a word of the other class
+
+
+class GatedSoftmax(Softmax):
+    """p(w) = sum over l of p(l | h) p(w | l, h, theta), where l says whether w is a topic word."""
+
+    classes: Tensor  # [V, 2], one-hot: stop word or topic word
+
+    def __init__(self, hidden: int, lexicon: Lexicon, topics: int) -> None:
+        super().__init__(hidden, len(lexicon.words))
+        self.gate = nn.Linear(hidden, 2)
+        self.topic_bias = nn.Parameter(torch.randn(len(lexicon.words), topics) * 0.01)
+        is_topic_word = torch.as_tensor(lexicon.topic_index() < len(lexicon.topic_words))
+        self.register_buffer("classes", F.one_hot(is_topic_word.long(), 2).float(), persistent=False)
+
+    def weights(self) -> Tensor:
+        return torch.cat([self.weight, self.topic_bias, RULED_OUT * (1 - self.classes)], 1)
+
+    def given(self, classes: Tensor, states: Tensor, theta: Tensor) -> Tensor:
+        """The features for p(w | l, h, theta), with l one-hot [L, B, 2]."""
+        return torch.cat([states, classes[..., 1:] * theta, classes], 2)
+
+    def forward(self, states: Tensor, code: Tensor) -> Tensor:
+        log_gate, weights = self.gate(states).log_softmax(2, torch.float32), self.weights()
+        stop, topic = (
+            F.linear(self.given(one_hot.expand_as(log_gate), states, code), weights, self.bias)
+            for one_hot in torch.eye(2, device=states.device)
+        )
+        stop, topic = stop.log_softmax(2, torch.float32), topic.log_softmax(2, torch.float32)
+        return torch.where(self.classes[:, 0] > 0, stop + log_gate[..., :1], topic + log_gate[..., 1:])
+
+    def loss(self, states: Tensor, code: Tensor, targets: Tensor) -> Tensor:
+        classes = self.classes[targets]
+        words = cross_entropy(self.given(classes, states, code), self.weights(), self.bias, targets)
+        return words - (classes * self.gate(states).log_softmax(2, torch.float32)).sum()
+
+
+class TopicRNN(LanguageModel):
+    document_length: Tensor
+
+    def __init__(self, architecture: Architecture, lexicon: Lexicon) -> None:
+        super().__init__(architecture, lexicon)
+        assert architecture.topic_model
+        self.encoder = GaussianEncoder(
+            len(lexicon.topic_words), architecture.topic_model.hidden, architecture.topics
+        )
+        self.register_buffer("document_length", torch.ones(()))
+
+    def make_decoder(self) -> Decoder:
+        output = GatedSoftmax(self.architecture.network.hidden, self.lexicon, self.architecture.topics)
+        return Decoder(self.architecture.network, len(self.lexicon.words), output=output)
+
+    def initialise(self, train: Split, seed: int) -> None:
+        super().initialise(train, seed)
+        self.document_length.fill_(len(train.tokens) / len(train))
+
+    def beta(self) -> Tensor:
+        return self.get_parameter("decoder.output.topic_bias")[self.lexicon.topic_words].T.softmax(1)
+
+    def infer(self, batch: Batch) -> tuple[Tensor, Tensor, Tensor]:
+        return self.encoder(bag_of_words(batch.context, len(self.lexicon.topic_words)))
+
+    def code(self, batch: Batch) -> Tensor:
+        """The mean of q(theta): a point estimate from earlier sentences, so the likelihood is exact."""
+        return self.infer(batch)[0]
+
+    def loss(self, batch: Batch, kl_weight: Tensor) -> Tensor:
+        mean, deviation, kl = self.infer(batch)
+        # A document pays the KL once, so a piece pays its share.
+        share = len(batch.targets) / self.document_length
+        return self.decoder.loss(batch, mean + deviation * torch.randn_like(mean)) + share * kl
+
+    def draw_code(self, count: int, topics: Tensor | None = None) -> Tensor:
+        """Under a topic, theta points along that topic and is as long as a typical draw from N(0, I)."""
+        size = self.architecture.topics
+        return (
+            torch.randn(count, size, device=self.device)
+            if topics is None
+            else F.normalize(topics) * size**0.5
+        )
+
+
+MODEL = TopicRNN
