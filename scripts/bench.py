@@ -14,6 +14,7 @@ import pandas as pd
 import torch
 
 from scripts.yardstick import Yardstick, padded_batch
+from tgvae.config.plan import TextPlan
 from tgvae.config.study import read_config, resolve
 from tgvae.config.training import Run
 from tgvae.corpus.prepared import END, Lexicon, Split
@@ -85,7 +86,10 @@ def tokens_per_second(step: Step, device: torch.device, seconds: float) -> float
 def time_training(size: str, batch: int, device: torch.device) -> dict[str, object]:
     study, words, topic_words = SIZES[size]
     plans = resolve(read_config([Path("config.yaml")]), study).plans.values()
-    run = max((p.run for p in plans if p.cell.model == "tgvae"), key=lambda run: run.architecture.topics)
+    run = max(
+        (p.run for p in plans if p.cell.model == "tgvae" and isinstance(p, TextPlan)),
+        key=lambda run: run.architecture.topics,
+    )
     steps = contenders(run, *zipf_text(words, topic_words), batch, device)
     # The first round warms up. Taking turns gives both the same share of any other load on the machine.
     rounds = [[tokens_per_second(step, device, SECONDS) for step in steps] for _ in range(1 + ROUNDS)][1:]

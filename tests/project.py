@@ -34,6 +34,23 @@ class Project:
             for seed, split in enumerate(("train", valid, "test")):
                 lines = ("\t".join(map(" ".join, document)) for document in synthetic.documents(30, seed))
                 (self.data / dataset / f"{split}.txt").write_text("\n".join(lines) + "\n")
+        sources = [
+            " ".join(document[0]) + f" ## {index:b}".translate({48: "x", 49: "y"})
+            for index, document in enumerate(synthetic.documents(90))
+        ]
+        groups = {
+            "train/train.article.txt train/train.title.txt": sources[:60],
+            "train/valid.article.filter.txt train/valid.title.filter.txt": sources[60:70],
+            "Giga/input.txt Giga/task1_ref0.txt": sources[70:80],
+            "DUC2004/input.txt " + " ".join(f"DUC2004/task1_ref{n}.txt" for n in range(4)): sources[80:],
+        }
+        for names, lines in groups.items():
+            for place, name in enumerate(names.split()):
+                path = self.data / "sumdata" / name
+                path.parent.mkdir(parents=True, exist_ok=True)
+                path.write_text(
+                    "".join((" ".join(line.split()[:2]) if place else line) + "\n" for line in lines)
+                )
 
     def python(self, *arguments):
         environment = {

@@ -10,7 +10,7 @@ import numpy as np
 import torch
 
 from tgvae.config.model import Architecture
-from tgvae.config.study import MODELS
+from tgvae.config.plan import MODELS, SUMMARISERS
 from tgvae.config.training import Run
 from tgvae.corpus.prepared import END, SPECIAL_WORDS, Corpus, Lexicon, Split
 from tgvae.models.store import build
@@ -50,17 +50,37 @@ def corpus():
     return Corpus(Lexicon(words, list(range(len(SPECIAL_WORDS) + len(GLUE), len(words)))), splits, {})
 
 
-def architecture(model, flows=2, dropout=0.0, length=30, latent=4, leak=False, free_flow=False):
+def pairs():
+    """Sources like `the fisha of NAME and fishk .`, whose summary is `fisha NAME`. Every name is new."""
+    lexicon, splits, names = corpus().lexicon, {}, []
+    for seed, (name, count) in enumerate({"train": 1500, "valid": 30, "test": 30}.items()):
+        items = []
+        for document in documents(count, seed):
+            source = [lexicon.words.index(word) for word in document[0]]
+            rare = len(lexicon.words) + len(names)
+            source.insert(len(source) - 1, rare)
+            items.append(np.int32([*source, END, source[1], rare, END]))
+            names.append(f"name{len(names)}")
+        splits[name] = Split.of(items)
+    return Corpus(lexicon, splits, {"pairs": True}, names)
+
+
+def architecture(
+    model, flows=2, dropout=0.0, length=30, latent=4, leak=False, free_flow=False, copy_words=None
+):
+    """Of a summariser, if `copy_words` is given."""
+    parts = MODELS[model] if copy_words is None else SUMMARISERS[model]
     groups = {
+        "summary": {"source_length": 10, "copy_words": copy_words},
         "latent": {"size": latent, "anneal": 0.3, "flow_as_printed": free_flow},
         "topic_model": {"hidden": 16, "context": 12, "diversity": 0.1, "context_as_printed": leak},
     }
     return Architecture(
         model=model,
-        topics=len(THEMES) * ("topic_model" in MODELS[model]),
-        flows=flows * ("latent" in MODELS[model]),
+        topics=len(THEMES) * ("topic_model" in parts),
+        flows=flows * ("latent" in parts),
         network={"embedding": 16, "hidden": 24, "dropout": dropout, "length": length},
-        **{name: groups[name] for name in MODELS[model]},
+        **{name: groups[name] for name in parts},
     )
 
 

@@ -5,7 +5,7 @@ import torch
 from tests import synthetic
 from tests.synthetic import random_model
 from tgvae.config.likelihood import Likelihood
-from tgvae.config.study import MODELS
+from tgvae.config.plan import MODELS
 from tgvae.corpus.prepared import END, Split
 from tgvae.decoding.sampler import sample, topic_weights
 from tgvae.metrics.perplexity import active_units, perplexities

@@ -64,3 +64,26 @@ def test_generate_repeats_with_its_seed(model):
 def test_a_topic_out_of_range(topic, model):
     result = tgvae("generate", model, "--topic", topic)
     assert result.exit_code == 1 and "topics 0 to 2" in result.stderr
+
+
+@pytest.mark.parametrize("ending", ["\n", "", "\r\n\r\n"])
+def test_rouge_pairs_lines_and_counts_an_empty_output(ending, tmp_path):
+    (hyp := tmp_path / "hyp").write_bytes(b"\n\nthe cats")
+    (ref := tmp_path / "ref").write_bytes(f"a dog\n\nThe cat{ending}".encode())
+    assert json.loads(tgvae("score", "rouge", hyp, ref, "--json").stdout)["rouge1"] == 50
+
+
+def test_rouge_refuses_files_of_unequal_length(tmp_path):
+    (hyp := tmp_path / "hyp").write_text("a\n")
+    (ref := tmp_path / "ref").write_text("a\nb\nc\n")
+    result = tgvae("score", "rouge", hyp, ref)
+    assert result.exit_code == 1 and "hyp has 1, " in result.stderr and "ref has 3" in result.stderr
+
+
+def test_summarize_keeps_lines_and_refuses_the_wrong_model(corpus, model, tmp_path):
+    (text := tmp_path / "text").write_text("The fisha of Zürich. More.\n\nThe rocka.\n", "utf-8")
+    assert "not trained on summaries" in tgvae("summarize", model, text).stderr
+    store.save(random_model("seq2seq", corpus, copy_words=True), model)
+    summaries = json.loads(tgvae("summarize", model, text, "--json").stdout)["summaries"]
+    assert list(map(bool, summaries)) == [True, False, True] and "<unk>" not in str(summaries)
+    assert "tgvae summarize" in tgvae("generate", model).stderr

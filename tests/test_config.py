@@ -1,9 +1,11 @@
+from itertools import product
 from pathlib import Path
 
 import pandas as pd
 import pytest
 import yaml
 
+from tgvae.config.plan import SummaryPlan, TextPlan
 from tgvae.config.schema import Config
 from tgvae.config.study import check, merge, resolve
 from tgvae.errors import UserError
@@ -56,18 +58,24 @@ def test_the_manual_explains_every_key():
     assert [key for key in keys if f"{key}`" not in manual] == []
 
 
+def plans(study, kind):
+    return [plan for plan in resolve(check(SHIPPED), study).plans.values() if isinstance(plan, kind)]
+
+
 def test_laptop_takes_each_models_best_recorded_trial():
     trials = pd.read_csv(ROOT / "results/reference/tuning/metrics.csv").query(
         "metric == 'ppl' and split == 'valid'"
     )
     assert set(trials.groupby("model").size()) == {3}
     best = trials.loc[trials.groupby("model").value.idxmin()].set_index("model").variant
-    for plan in resolve(check(SHIPPED), "laptop").plans.values():
+    for plan in plans("laptop", TextPlan):
         assert f"lr-{plan.run.learning_rate}" == best[plan.cell.model]
 
 
-@pytest.mark.parametrize("study", ["laptop", "open", "paper"])
-def test_comparisons_have_equal_budgets_sizes_and_context(study):
-    runs = [plan.run for plan in resolve(check(SHIPPED), study).plans.values()]
+@pytest.mark.parametrize(
+    ("study", "kind"), [("open", TextPlan), *product(["laptop", "paper"], [TextPlan, SummaryPlan])]
+)
+def test_comparisons_have_equal_budgets_sizes_and_context(study, kind):
+    runs = [plan.run for plan in plans(study, kind)]
     assert len({(run.steps, run.batch, run.architecture.network.hidden) for run in runs}) == 1
     assert len({run.architecture.topic_model.context for run in runs if run.architecture.topic_model}) == 1

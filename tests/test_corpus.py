@@ -1,4 +1,6 @@
+import gzip
 import hashlib
+import zipfile
 
 import numpy as np
 import pytest
@@ -27,7 +29,7 @@ def spelt(corpus):
 
 def test_tokeniser():
     text = "Mr. Smith didn’t go to the U.S. embassy. “Why?” she asked.\nÉcole café"
-    assert Tokeniser(["Plain text."])(text) == [
+    assert list(Tokeniser(["Plain text."])(text)) == [
         "mr. smith did n't go to the u.s. embassy .",
         "“ why ? ”",
         "she asked .",
@@ -46,7 +48,7 @@ def test_imdb_layout_drops_held_out_repeats(tmp_path):
     assert sorted(splits["train"]) == ["good film truly", "hm"]
     assert sorted(splits["valid"] + splits["test"]) == list("abcde")
     assert corpus.statistics()["train_sents"] == 3
-    assert corpus.notes == {"empty_docs": 1, "repeated_docs": 2, "official_source": False}
+    assert corpus.notes == {"empty_docs": 1, "repeated_docs": 2, "official_source": False, "pairs": False}
 
 
 def test_splits_follow_the_seed_and_not_the_order_of_the_source(tmp_path):
@@ -131,3 +133,54 @@ def test_tokenised_text_is_not_tokenised_again(saved, tmp_path):
         "u.s.",
     ]
     assert spelt(corpus)["valid"] == ["v"] and UNKNOWN in corpus.splits["train"].tokens
+
+
+def paired(corpus, name):
+    return sorted([" ".join(corpus.spell(s)) for s in pair] for pair in corpus.splits[name].pairs())
+
+
+def all_pairs(corpus):
+    return sorted(pair for name in corpus.splits for pair in paired(corpus, name))
+
+
+def test_reuters_pairs_and_repeated_stories(tmp_path):
+    story = "<REUTERS><TITLE>{}</TITLE><DATELINE>X</DATELINE><BODY>{}\n Reuter\n&#3;</BODY></REUTERS>\n"
+    stories = [
+        ("ACME &lt;ACM> BUYS A&amp;B", "&lt;Acme Corp> bought\neverything. Then more.\n    Next."),
+        ("NET", "Shr 3 vs 4"),
+    ]
+    stories += [(f"TITLE {n}", f"Story {n % 6} is here.") for n in range(12)]
+    synthetic.write_tar(tmp_path / "source", {"reut2-000.sgm": "".join(story.format(*s) for s in stories)})
+    corpus = tokenised(tmp_path, "reuters", pairs=True, held_out=0.25)
+    assert all_pairs(corpus)[0] == ["acme corp bought everything .", "acme buys a & b"]
+    train, valid, test = ({source for source, _ in paired(corpus, name)} for name in corpus.splits)
+    assert len(train) + len(valid) + len(test) == len(train | valid | test) == 7
+
+
+def test_bbc_pairs_keep_their_rare_words(tmp_path):
+    with zipfile.ZipFile(tmp_path / "source", "w") as archive:
+        archive.writestr("bbc/README.TXT", "no story")
+        for n in range(5):
+            archive.writestr(
+                f"bbc/tech/00{n}.txt", f"Head w{n}\n\nCats like w{n}. More.\n".encode() + b"\xa3"
+            )
+    whole = tokenised(tmp_path, "bbc", pairs=True, held_out=0.2)
+    corpus = restrict(whole, Vocabulary(min_count=1, max_words=4, topic_min_documents=1, topic_drop_top=0))
+    assert len(corpus.lexicon.words) == 6
+    assert all_pairs(corpus) == [[f"cats like w{n} .", f"head w{n}"] for n in range(5)]
+
+
+def test_gigaword_traps(tmp_path):
+    texts = ["a <unk> ##", "t <unk>", "b", "v", "c UNK", "UNK t", "Some 25 men", *["Ref 25 Men"] * 4]
+    names = [f"{index}.txt.gz" for index in range(len(texts))]
+    for name, text in zip(names, texts, strict=True):
+        (tmp_path / name).write_bytes(gzip.compress(f"{text}\n".encode()))
+    settings = Tokenising(layout="gigaword", pairs=True, official_sha256=None)
+    tokenise(settings, tmp_path, "lineage/tokenise/x.json", source=names, tokens="tokens.npz")
+    corpus = Corpus.load(tmp_path / "tokens.npz")
+    assert paired(corpus, "test") == [["c <unk>", "<unk> t"]]
+    assert paired(corpus, "duc2004") == [["some ## men", *["ref 25 men"] * 4]]
+
+    (tmp_path / names[1]).write_bytes(gzip.compress(b"one\ntwo\n"))
+    with pytest.raises(UserError, match=r"0\.txt\.gz has 1 lines, but .*1\.txt\.gz has 2"):
+        tokenise(settings, tmp_path, "lineage/tokenise/x.json", source=names, tokens="tokens.npz")

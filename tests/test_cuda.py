@@ -4,7 +4,7 @@ import pytest
 import torch
 
 from tests import synthetic
-from tgvae.config.study import MODELS
+from tgvae.config.plan import MODELS
 from tgvae.decoding.sampler import sample
 from tgvae.models import store
 from tgvae.models.likelihood import measure

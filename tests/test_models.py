@@ -7,7 +7,7 @@ import torch
 import torch.nn.functional as F
 
 from tests.synthetic import random_model
-from tgvae.config.study import MODELS
+from tgvae.config.plan import MODELS
 from tgvae.corpus.prepared import END, Split
 from tgvae.errors import UserError
 from tgvae.models import store
@@ -103,7 +103,7 @@ def test_importance_weighting_finds_the_integral_over_z(name, corpus):
     terms = [
         model.decoder.log_prob(copies(len(grid)), model.code(grid, choice.expand(len(grid), -1)))
         + prior.log_joint(grid) @ choice
-        for choice in torch.eye(model.components)
+        for choice in torch.eye(prior.log_weights.shape[1])
     ]
     exact = torch.cat(terms).logsumexp(0).item() + math.log(16 / 400)
     evidence = model.evidence(copies(400), samples=20)

@@ -47,8 +47,16 @@ def results(tmp_path):
         for each in records:
             (tmp_path / each.cell.name).write_text(each.model_dump_json())
         cells = [each.cell for each in records]
-        report = Report(study="s", cells=cells, split="test", as_printed=[], published_tokens=[])
-        return Results(report, [tmp_path / cell.name for cell in cells])
+        report = Report(
+            study="s",
+            cells=cells,
+            split="test",
+            as_printed=[],
+            published_tokens=[],
+            paired=[],
+            also_tested={},
+        )
+        return Results.load(report, [tmp_path / cell.name for cell in cells])
 
     return build
 
@@ -110,7 +118,7 @@ def test_equal_models_are_seldom_told_apart(seed_noise, item_noise):
 @pytest.mark.skipif(not shutil.which("pdflatex"), reason="needs LaTeX")
 def test_latex_compiles(results, tmp_path):
     body = AWKWARD.latex() + perplexity(results(lm=([80, 81], {}), vae=([70], {"steps": 1}))).latex()
-    preamble = r"\documentclass{article}\usepackage{booktabs,graphicx}\begin{document}"
+    preamble = r"\documentclass{article}\usepackage{booktabs,graphicx,color}\begin{document}"
     (tmp_path / "all.tex").write_text(preamble + body + r"\end{document}", "utf-8")
     run = subprocess.run(
         ["pdflatex", "-halt-on-error", "all.tex"], cwd=tmp_path, capture_output=True, text=True

@@ -7,7 +7,7 @@ import torch
 from tests import synthetic
 from tests.synthetic import best_perplexity
 from tgvae.config.likelihood import Likelihood
-from tgvae.config.study import MODELS
+from tgvae.config.plan import MODELS
 from tgvae.corpus.prepared import END, UNKNOWN, Corpus, Split
 from tgvae.decoding.sampler import sample, topic_weights
 from tgvae.errors import UserError

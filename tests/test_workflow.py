@@ -3,6 +3,7 @@
 import json
 import re
 import shutil
+from itertools import product
 
 import pandas as pd
 import pytest
@@ -142,8 +143,8 @@ def test_a_fault_stops_with_one_message(overlay, message, project, tmp_path):
 
 def test_a_dry_run_states_cells_and_cost(project):
     run = project.snakemake("-n", config=["study=open"])
-    assert re.search(r"51 cells\. .*hours of one CPU core", run.stdout)
-    assert len(set(re.findall(r"logs/train/(\S+)\.log", run.stdout))) == 51
+    assert re.search(r"45 cells\. .*hours of one CPU core", run.stdout)
+    assert len(set(re.findall(r"logs/train/(\S+)\.log", run.stdout))) == 45
 
 
 def test_without_a_gpu_paper_size_cells_are_prepared_and_not_trained(project):
@@ -169,6 +170,17 @@ def test_the_paper_study_names_missing_corpora_and_then_runs(project):
     table = (paper / "tables/table3.md").read_text()
     assert "72.14" in table and "other tokens" not in table and "both-faults" not in table
     assert "both-faults" in (paper / "tables/faults.md").read_text()
+
+    rouge = pd.read_csv(paper / "metrics.csv").query("metric == 'rouge1' and split == 'test'")
+    assert set(product(["gigaword", "duc2004"], ["lead", "tgvae"])) == set(
+        zip(rouge.dataset, rouge.model, strict=True)
+    )
+    assert rouge.query("model == 'lead'").value.tolist() == [100, 100]  # each headline is the first two words
+    table = (paper / "tables/table7.md").read_text()
+    assert "measure:recall bytes:75 letters:ascii stem:porter refs:4" in table and "ABS+" in table
+    cell = project.tgvae("cell", "paper", "gigaword_tgvae_T3_K2_s1", "--minutes", "5", "--json")
+    ours = rouge.query("model == 'tgvae' and dataset == 'gigaword'").value.item()
+    assert json.loads(cell.stdout.splitlines()[-1])["rouge1"] == pytest.approx(ours, abs=1)
 
 
 def test_one_cell_equals_the_workflow_without_snakemake_or_nltk(project, study, tmp_path):

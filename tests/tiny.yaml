@@ -5,6 +5,7 @@ corpora:
   apnews: *few
   imdb-tdlm: *few
   bnc: *few
+  news-headlines: *few
 studies:
   tiny:
     datasets: [news, imdb]
@@ -27,4 +28,7 @@ studies:
     rows:
       - {model: lm}
       - {model: tgvae, topics: 3, flows: 2, variant: both-faults}
+    summaries:
+      settings: *tiny
+      rows: [{model: tgvae, topics: 3, flows: 2}]
 study: tiny

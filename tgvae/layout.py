@@ -8,13 +8,14 @@ MODEL = ["models/{cell}/model.json", "models/{cell}/weights.safetensors"]
 CURVE = "cells/{cell}/training.json"
 LIKELIHOOD = "cells/{cell}/likelihood.json"
 SAMPLES = "cells/{cell}/samples.json"
+SUMMARIES = "cells/{cell}/summaries.json"
 SCORES = "cells/{cell}/scores.json"
 RECORD = "records/{cell}.json"
 
 METRICS = "metrics.csv"
 TABLES = [
     f"tables/{name}.{kind}"
-    for name in ("table1", "table2", "table3", "table4", "table5", "table8", "steering", "faults", "verdicts")
+    for name in (*(f"table{number}" for number in range(1, 9)), "steering", "faults", "verdicts")
     for kind in ("md", "csv", "tex")
 ]
 FIGURES = [

@@ -17,7 +17,10 @@ class Commands(click.Group):
             raise click.ClickException(str(error)) from error
 
 
-@click.group(cls=Commands, commands=[model.topics, model.generate, score.score, study.cell, study.publish])
+@click.group(
+    cls=Commands,
+    commands=[model.topics, model.generate, model.summarize, score.score, study.cell, study.publish],
+)
 @click.version_option(package_name="tgvae")
 def main() -> None:
     """Topic-guided variational autoencoders. Whole studies run with `snakemake --cores all`."""

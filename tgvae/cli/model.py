@@ -2,10 +2,11 @@
 
 import secrets
 from pathlib import Path
+from typing import TextIO
 
 import click
 
-from tgvae.cli.output import json_option, show
+from tgvae.cli.streams import TEXT, json_option, lines, show
 from tgvae.errors import UserError
 
 model_argument = click.argument("model", type=click.Path(exists=True, file_okay=False, path_type=Path))
@@ -54,3 +55,27 @@ def generate(
     with seeded(seed):
         sentences = sample(trained, count, weights, temperature, unknown_words=False)
     show(as_json, {"sentences": sentences, "topics": chosen, "seed": seed}, sentences)
+
+
+@click.command()
+@model_argument
+@click.argument("file", type=TEXT)
+@click.option("--beam", type=click.IntRange(1, 100), default=5, show_default=True, help="1 is greedy.")
+@json_option
+def summarize(model: Path, file: TextIO, beam: int, as_json: bool) -> None:
+    """Write a headline for each line of FILE, from its first sentence.
+
+    \b
+    tgvae summarize results/quick/models/news-headlines_tgvae_T10_K10_s1 articles.txt
+    """
+    from tgvae.config.decoding import Search
+    from tgvae.corpus.tokeniser import Tokeniser
+    from tgvae.decoding.summarise import summarise_tokens
+    from tgvae.models.store import load
+
+    trained, tokeniser = load(model), Tokeniser()
+    sources = [next(tokeniser(line), "").split() for line in lines(file)]
+    if not any(sources):
+        raise UserError(f"{file.name} holds no text. Give it one article a line.")
+    summaries = [" ".join(words) for words in summarise_tokens(trained, sources, Search(beam=beam))]
+    show(as_json, {"summaries": summaries}, summaries)

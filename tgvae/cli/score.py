@@ -1,23 +1,24 @@
 """Scorers for anyone's files."""
 
 from collections.abc import Iterator
-from typing import TextIO
+from itertools import zip_longest
+from typing import TYPE_CHECKING, TextIO
 
 import click
 
-from tgvae.cli.output import json_option, show
+from tgvae.cli.streams import TEXT, json_option, lines, show
 from tgvae.errors import UserError
-from tgvae.metrics.score import Score
 
-TEXT = click.File(encoding="utf-8-sig")
+if TYPE_CHECKING:
+    from tgvae.metrics.score import Score
 
 
 @click.group()
 def score() -> None:
     """Score text files.
 
-    Files are UTF-8 with one item a line and white space between tokens. Blank lines are skipped,
-    letter case counts, and - is standard input.
+    Files are UTF-8 with one item a line, and - is standard input. BLEU and NPMI split tokens on
+    white space, mind letter case and skip blank lines.
     """
 
 
@@ -53,13 +54,51 @@ def npmi(topics: TextIO, corpus: TextIO, as_json: bool) -> None:
     _show_scores([npmi(list(_items(topics)), _items(corpus))], as_json)
 
 
+@score.command()
+@click.argument("hyp", type=TEXT)
+@click.argument("ref", type=TEXT, nargs=-1, required=True)
+@click.option("--recall", is_flag=True, help="Recall in place of F1.")
+@click.option("--bytes", "byte_limit", type=click.IntRange(1), help="Cut outputs and references here.")
+@click.option("--ascii", "ascii_only", is_flag=True, help="Count only a-z and digits, as ROUGE-1.5.5 does.")
+@json_option
+def rouge(
+    hyp: TextIO,
+    ref: tuple[TextIO, ...],
+    recall: bool,
+    byte_limit: int | None,
+    ascii_only: bool,
+    as_json: bool,
+) -> None:
+    """ROUGE: each line of HYP against the same line of every REF.
+
+    A blank line of HYP is an empty output, unless it is blank in every file.
+
+    \b
+    tgvae score rouge outputs.txt ref0.txt ref1.txt --recall --bytes 75 --ascii
+    """
+    from tgvae.metrics.rouge import rouge
+
+    columns = [list(lines(file)) for file in (hyp, *ref)]
+    rows = [row for row in zip_longest(*columns) if any(text and text.strip() for text in row)]
+    if any(None in row for row in rows):
+        counts = ", ".join(
+            f"{file.name} has {len(text):,}" for file, text in zip((hyp, *ref), columns, strict=True)
+        )
+        raise UserError(f"The files must pair line by line, but their numbers of lines differ: {counts}.")
+    _show_scores(
+        rouge([row[0] for row in rows], [row[1:] for row in rows], recall, byte_limit, ascii_only), as_json
+    )
+
+
 def _items(file: TextIO) -> Iterator[list[str]]:
-    try:
-        yield from filter(None, map(str.split, file))
-    except UnicodeDecodeError as error:
-        raise UserError(f"{file.name} is not UTF-8 text. Save it as UTF-8 and try again.") from error
+    return filter(None, map(str.split, lines(file)))
 
 
-def _show_scores(scores: list[Score], as_json: bool) -> None:
+def _show_scores(scores: list["Score"], as_json: bool) -> None:
     content = {score.metric: score.value for score in scores} | {"signature": scores[0].signature}
-    show(as_json, content, [*(f"{score.metric}  {score.value:.4f}" for score in scores), scores[0].signature])
+    intervals = {score.metric: score.interval for score in scores if score.interval}
+    text = [
+        f"{s.metric}  {s.value:.4f}" + ("  (95%: {:.2f} to {:.2f})".format(*s.interval) if s.interval else "")
+        for s in scores
+    ]
+    show(as_json, content | ({"intervals": intervals} if intervals else {}), [*text, scores[0].signature])

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from tgvae.cli.output import json_option, show
+from tgvae.cli.streams import json_option, show
 from tgvae.errors import UserError
 
 if TYPE_CHECKING:
@@ -54,7 +54,7 @@ def cell(
             "Give --minutes, or set `allow_slow: true` in the config."
         )
     path = run_cell(plan, folder, out or folder / "single", deadline)
-    scores = {score.metric: score.value for score in Record.load(path).scores if score.split != "valid"}
+    scores = {score.metric: score.value for score in Record.load(path).scores if score.split in ("test", "")}
     lines = [*(f"{metric:22}{value:.4g}" for metric, value in scores.items()), f"The record is {path}."]
     show(as_json, {"record": str(path), **scores}, lines)
 

@@ -20,7 +20,9 @@ class Source(Settings):
 
 
 class Reading(Settings):
-    layout: Literal["news", "imdb", "20ng", "tdlm"]
+    layout: Literal["news", "imdb", "20ng", "tdlm", "reuters", "bbc", "gigaword"]
+    pairs: bool = False
+    """Keep only each document's first sentence and its headline, for summarisation."""
     held_out: float = Field(0.1, gt=0, lt=0.5)
     """The share of documents for validation, and again for test, where the source does not split them."""
     seed: NonNegativeInt = 0
@@ -37,6 +39,8 @@ class Vocabulary(Settings):
     """A topic word stands in at least this many training documents."""
     topic_drop_top: Share
     """The most frequent share of all word types is kept out of the topics."""
+    max_words: PositiveInt | None = None
+    topic_max_words: PositiveInt | None = None
 
 
 class CorpusEntry(Settings):

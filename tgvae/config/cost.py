@@ -1,20 +1,24 @@
 """Rough costs, from the arithmetic of a cell, known before any data is read."""
 
-from tgvae.config.study import Plan, Study
+from tgvae.config.plan import Plan
+from tgvae.config.study import Study
 
 # Operations a second, as orders of magnitude: a CPU core lies within a factor of two or three of this.
 CPU_CORE, GPU = 1e11, 1e14
-TOKENS_PER_PIECE = 20
+TOKENS_PER_PIECE, TOKENS_PER_SUMMARY = 20, 10
 SLOW_HOURS = 4  # of one core, for one cell
 
 
 def training_operations(study: Study, plan: Plan) -> float:
     """Six for each weight that a token passes through: a multiplication and an addition, thrice."""
-    run, network = plan.run, plan.run.architecture.network
-    recurrent_layers = 3 if run.architecture.latent else 1  # the encoder runs in both directions
-    weights = network.hidden * study.corpora[plan.cell.dataset].rough_words
-    weights += recurrent_layers * 3 * network.hidden * (network.embedding + network.hidden)
-    return 6 * weights * run.steps * run.batch * TOKENS_PER_PIECE
+    architecture, network = plan.run.architecture, plan.run.architecture.network
+    output = network.hidden * study.corpora[plan.cell.dataset].rough_words
+    gru = 3 * network.hidden * (network.embedding + network.hidden)
+    if architecture.summary:  # the encoder runs in both directions, and the decoder also takes its context
+        weights = 2 * gru * architecture.summary.source_length + (3 * gru + output) * TOKENS_PER_SUMMARY
+    else:
+        weights = ((3 if architecture.latent else 1) * gru + output) * TOKENS_PER_PIECE
+    return 6 * weights * plan.run.steps * plan.run.batch
 
 
 def core_hours(study: Study, plan: Plan) -> float:

@@ -31,6 +31,13 @@ class TopicSettings(Settings):
     """Leave a fault of the paper in: train with the sentence itself in the bag of words."""
 
 
+class Summary(Settings):
+    source_length: PositiveInt
+    """The encoder reads this many tokens of a source."""
+    copy_words: bool
+    """Let the decoder copy words from the source, also those outside the vocabulary."""
+
+
 class Architecture(Settings):
     model: Name
     topics: NonNegativeInt
@@ -38,6 +45,7 @@ class Architecture(Settings):
     network: Network
     latent: Latent | None = None
     topic_model: TopicSettings | None = None
+    summary: Summary | None = None
 
     @property
     def leaks(self) -> bool:
@@ -53,4 +61,5 @@ class Architecture(Settings):
 
     @property
     def module(self) -> str:
-        return "tgvae.models." + self.model.replace("-", "_")
+        name = "tgvae-summariser" if self.model == "tgvae" and self.summary else self.model
+        return "tgvae.models." + name.replace("-", "_")

@@ -15,3 +15,7 @@ class Report(Settings):
     """The variants that leave a fault of the paper in. They appear in a table of their own and no other."""
     published_tokens: list[Name]
     """The datasets that have the tokens and splits of the published work."""
+    paired: list[Name]
+    """The datasets for summarisation."""
+    also_tested: dict[Name, Name]
+    """For a dataset, a further test set that its models are scored on. It is reported as a dataset."""

@@ -6,8 +6,10 @@ from pydantic import Field, NonNegativeInt, PositiveInt, field_validator
 
 from tgvae.config.base import Name, Settings
 from tgvae.config.corpus import CorpusEntry
+from tgvae.config.decoding import Decoding
 from tgvae.config.likelihood import Likelihood
-from tgvae.config.model import Latent, Network, TopicSettings
+from tgvae.config.model import Latent, Network, Summary, TopicSettings
+from tgvae.config.rouge import Rouge
 from tgvae.config.sampling import Sampling
 from tgvae.config.scoring import Scoring
 from tgvae.config.training import Training
@@ -23,6 +25,9 @@ class CellSettings(Settings):
     likelihood: Likelihood
     sampling: Sampling
     scoring: Scoring
+    summary: Summary
+    decoding: Decoding
+    rouge: Rouge
 
 
 class Row(Settings):
@@ -33,15 +38,23 @@ class Row(Settings):
     """A list stands for one row each."""
     topics: NonNegativeInt = 0
     flows: NonNegativeInt = 0
+    seeds: list[NonNegativeInt] | None = None
+    """In place of the study's."""
     settings: Overlay = Field(default_factory=dict)
 
 
-class StudyEntry(Settings):
-    datasets: list[Name] = Field(min_length=1)
-    seeds: list[NonNegativeInt] = Field(min_length=1)
-    rows: list[Row] = Field(min_length=1)
+class Grid(Settings):
+    datasets: list[Name] = Field(default_factory=list)
+    rows: list[Row] = Field(default_factory=list)
     settings: Overlay = Field(default_factory=dict)
     models: dict[Name, Overlay] = Field(default_factory=dict)
+
+
+class StudyEntry(Grid):
+    """Its own grid is for text generation."""
+
+    summaries: Grid = Grid()
+    seeds: list[NonNegativeInt] = Field(min_length=1)
     read_from: dict[Name, Name] = Field(default_factory=dict)
     """For a dataset, the entry of `corpora` to read, if it is not the one of the same name."""
     split: Literal["valid", "test"] = "test"

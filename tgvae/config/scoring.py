@@ -5,6 +5,7 @@ from pydantic import NonNegativeInt, PositiveInt
 from tgvae.config.base import Name, Settings
 
 REAL_TEXT = "real-text"  # stands in a model's place where held-out sentences are scored as samples
+LEAD = "lead"  # the summariser that copies the first words, and needs no training
 
 
 class Scoring(Settings):

@@ -1,6 +1,6 @@
-"""From the config to a study: every cell, with exactly the settings that each of its steps reads."""
+"""From the config to a study: its corpora, and a plan for every cell."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import reduce
 from itertools import product
@@ -10,38 +10,15 @@ from typing import Any, Literal
 import yaml
 
 from tgvae.config.corpus import CorpusEntry
-from tgvae.config.likelihood import Likelihood
-from tgvae.config.model import Architecture
+from tgvae.config.plan import MODELS, SUMMARISERS, Plan, groups_of, plan
 from tgvae.config.report import Report
-from tgvae.config.sampling import Sampling
-from tgvae.config.schema import CellSettings, Config, Overlay, Row
-from tgvae.config.scoring import REAL_TEXT, Cell, RealTextScoring, Scoring
-from tgvae.config.training import Run
+from tgvae.config.rouge import Lead
+from tgvae.config.schema import CellSettings, Config, Grid, Overlay
+from tgvae.config.scoring import LEAD, REAL_TEXT, Cell, RealTextScoring
 from tgvae.config.validation import require_known, validate
 from tgvae.errors import UserError
 
-# Each model, with the optional groups of settings that it reads. Its code is tgvae/models/NAME.py.
-MODELS = {
-    "lm": (),
-    "lm-carry": (),
-    "vae": ("latent",),
-    "lda-lstm": ("topic_model",),
-    "topic-rnn": ("topic_model",),
-    "tdlm": ("topic_model",),
-    "tgvae": ("latent", "topic_model"),
-    "tgvae-plus": ("latent", "topic_model"),
-}
-
-
-@dataclass(frozen=True)
-class Plan:
-    """A cell and the settings of each of its steps."""
-
-    cell: Cell
-    run: Run
-    likelihood: Likelihood
-    sampling: Sampling
-    scoring: Scoring
+FURTHER_TESTS = {"gigaword": "duc2004"}  # by layout
 
 
 @dataclass(frozen=True)
@@ -50,27 +27,43 @@ class Study:
     corpora: dict[str, CorpusEntry]
     plans: dict[str, Plan]
     real_text: RealTextScoring
+    lead: Lead
     split: Literal["valid", "test"]
     threads: int
 
     @property
     def cells(self) -> dict[str, Cell]:
-        """All that leaves a record: the models' cells, then each dataset's real text."""
-        real = [Cell(dataset=dataset, model=REAL_TEXT) for dataset in self.corpora]
-        return {cell.name: cell for cell in [*(plan.cell for plan in self.plans.values()), *real]}
+        """All that leaves a record: the trained cells, then each dataset's real text or lead."""
+        untrained = [
+            Cell(dataset=n, model=LEAD if c.reading.pairs else REAL_TEXT) for n, c in self.corpora.items()
+        ]
+        return {cell.name: cell for cell in [*(plan.cell for plan in self.plans.values()), *untrained]}
 
     @property
     def report(self) -> Report:
-        faulty = {p.cell.variant for p in self.plans.values() if p.run.architecture.as_printed}
+        layouts = {name: corpus.reading.layout for name, corpus in self.corpora.items()}
+        also_tested = {
+            name: FURTHER_TESTS[layout] for name, layout in layouts.items() if layout in FURTHER_TESTS
+        }
+        as_published = [name for name, layout in layouts.items() if layout in ("tdlm", "gigaword")]
         return Report(
             study=self.name,
             cells=list(self.cells.values()),
             split=self.split,
-            as_printed=sorted(faulty),
-            published_tokens=[
-                name for name, corpus in self.corpora.items() if corpus.reading.layout == "tdlm"
-            ],
+            as_printed=sorted({p.cell.variant for p in self.plans.values() if p.run.architecture.as_printed}),
+            published_tokens=[*as_published, *also_tested.values()],
+            paired=[name for name, corpus in self.corpora.items() if corpus.reading.pairs],
+            also_tested=also_tested,
         )
+
+    def narrowed(self, datasets: list[str] | None) -> list[str]:
+        """The corpora to run. A further test set stands for the corpus that its models are trained on."""
+        corpora = {name: name for name in self.corpora} | {
+            test: n for n, test in self.report.also_tested.items()
+        }
+        for dataset in datasets or ():
+            require_known(dataset, corpora, f"dataset in the study `{self.name}`")
+        return list(dict.fromkeys(corpora[dataset] for dataset in datasets or corpora))
 
 
 def read_config(paths: Sequence[Path]) -> Config:
@@ -90,38 +83,35 @@ def check(content: Any) -> Config:
         _apply(config.defaults, overlay, f"variants.{name}.")
     studies = {name: resolve(config, name) for name in config.studies}
     require_known(config.study, studies, "study")
-    for dataset in config.datasets or ():
-        require_known(dataset, studies[config.study].corpora, f"dataset in the study `{config.study}`")
+    studies[config.study].narrowed(config.datasets)
     return config
 
 
 def resolve(config: Config, name: str) -> Study:
     require_known(name, config.studies, "study")
-    entry = config.studies[name]
-    sources = {dataset: entry.read_from.get(dataset, dataset) for dataset in entry.datasets}
-    for source in sources.values():
-        require_known(source, config.corpora, "corpus")
-    shared = _apply(config.defaults, entry.settings, f"studies.{name}.settings.")
-    _check_models(shared, entry.models, f"studies.{name}.models")
-    plans = {}
-    for index, row in enumerate(entry.rows):
-        where = f"studies.{name}.rows.{index}"
-        _check_row(row, where)
-        for variant in [row.variant] if isinstance(row.variant, str) else row.variant:
-            require_known(variant, ["default", *config.variants], "variant")
-            overlays = [config.models.get(row.model, {}), entry.models.get(row.model, {})]
-            overlays += [config.variants.get(variant, {}), row.settings]
-            settings = _apply(shared, reduce(merge, overlays), f"{where}.settings.")
-            for dataset, seed in product(entry.datasets, entry.seeds):
-                shape = row.model_dump(include={"model", "topics", "flows"})
-                cell = Cell(dataset=dataset, variant=variant, seed=seed, **shape)
-                if cell.name in plans:
-                    raise UserError(f"The study `{name}` has {cell.name} twice. Give one its own `variant`.")
-                plans[cell.name] = _plan(cell, settings)
-    sizes = shared.sampling.model_dump(include={"sentences", "per_temperature"})
-    real_text = RealTextScoring(**shared.scoring.model_dump(), **sizes)
-    corpora = {dataset: config.corpora[source] for dataset, source in sources.items()}
-    return Study(name, corpora, plans, real_text, entry.split, entry.threads)
+    entry, where = config.studies[name], f"studies.{name}"
+    text = _apply(config.defaults, entry.settings, f"{where}.settings.")
+    pairs = _apply(text, entry.summaries.settings, f"{where}.summaries.settings.")
+    corpora, plans = {}, {}
+    for grid, settings, paired in ((entry, text, False), (entry.summaries, pairs, True)):
+        for dataset in grid.datasets:
+            require_known(source := entry.read_from.get(dataset, dataset), config.corpora, "corpus")
+            corpora[dataset] = config.corpora[source]
+            if corpora[dataset].reading.pairs != paired:
+                raise UserError(
+                    f"The study `{name}` has `{dataset}` in the wrong place. A corpus belongs under "
+                    "`summaries` if it has `reading.pairs: true`, and only then."
+                )
+        for each in _plans(config, grid, entry.seeds, settings, paired, where + ".summaries" * paired):
+            if each.cell.name in plans:
+                raise UserError(f"The study `{name}` has {each.cell.name} twice. Give one its own `variant`.")
+            plans[each.cell.name] = each
+    if not plans:
+        raise UserError(f"The study `{name}` has no cell. Give it `datasets` and `rows`.")
+    sizes = text.sampling.model_dump(include={"sentences", "per_temperature"})
+    real_text = RealTextScoring(**text.scoring.model_dump(), **sizes)
+    lead = Lead(**pairs.rouge.model_dump(), valid_documents=pairs.decoding.valid_documents)
+    return Study(name, corpora, plans, real_text, lead, entry.split, entry.threads)
 
 
 def merge(base: Any, overlay: Any) -> Any:
@@ -130,36 +120,27 @@ def merge(base: Any, overlay: Any) -> Any:
     return overlay
 
 
-def _apply(settings: CellSettings, overlay: Overlay, where: str) -> CellSettings:
-    return validate(CellSettings, merge(settings.model_dump(), overlay), where)
+def _plans(
+    config: Config, grid: Grid, seeds: list[int], shared: CellSettings, paired: bool, where: str
+) -> Iterator[Plan]:
+    _check_models(shared, grid.models, f"{where}.models")
+    for index, row in enumerate(grid.rows):
+        groups = groups_of(row, paired, f"{where}.rows.{index}")
+        for variant in [row.variant] if isinstance(row.variant, str) else row.variant:
+            require_known(variant, ["default", *config.variants], "variant")
+            overlays = [config.models.get(row.model, {}), grid.models.get(row.model, {})]
+            overlays += [config.variants.get(variant, {}), row.settings]
+            settings = _apply(shared, reduce(merge, overlays), f"{where}.rows.{index}.settings.")
+            shape = row.model_dump(include={"model", "topics", "flows"})
+            for dataset, seed in product(grid.datasets, row.seeds or seeds):
+                yield plan(Cell(dataset=dataset, variant=variant, seed=seed, **shape), settings, groups)
 
 
 def _check_models(settings: CellSettings, overlays: dict[str, Overlay], where: str) -> None:
     for model, overlay in overlays.items():
-        require_known(model, MODELS, "model")
+        require_known(model, MODELS | SUMMARISERS, "model")
         _apply(settings, overlay, f"{where}.{model}.")
 
 
-def _check_row(row: Row, where: str) -> None:
-    require_known(row.model, MODELS, "model")
-    groups = MODELS[row.model]
-    if "topic_model" in groups and row.topics < 2:
-        raise UserError(f"The config's `{where}` is a {row.model}, which needs `topics` of 2 or more.")
-    for key, group in {"topics": "topic_model", "flows": "latent"}.items():
-        if getattr(row, key) and group not in groups:
-            raise UserError(f"The config's `{where}` is a {row.model}, which has no `{key}`. Remove the key.")
-
-
-def _plan(cell: Cell, settings: CellSettings) -> Plan:
-    groups = {group: getattr(settings, group) for group in ("network", *MODELS[cell.model])}
-    architecture = Architecture(model=cell.model, topics=cell.topics, flows=cell.flows, **groups)
-    if architecture.as_printed and (cell.model != "tgvae" or cell.variant == "default"):
-        raise UserError(
-            f"{cell.name} leaves a fault of the paper in. Only a named `variant` of `tgvae` may, so that it "
-            "cannot be taken for a sound model."
-        )
-    run = Run(**settings.training.model_dump(), architecture=architecture, seed=cell.seed)
-    # Without a latent code the likelihood is exact, so the number of samples must not rerun it.
-    exact = {} if architecture.latent else {"samples": 1}
-    likelihood = settings.likelihood.model_copy(update=exact)
-    return Plan(cell, run, likelihood, settings.sampling, settings.scoring)
+def _apply(settings: CellSettings, overlay: Overlay, where: str) -> CellSettings:
+    return validate(CellSettings, merge(settings.model_dump(), overlay), where)

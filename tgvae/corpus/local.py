@@ -7,7 +7,18 @@ from tgvae.config.corpus import CorpusEntry
 from tgvae.errors import UserError
 
 # The files of a layout that is a folder, each with the names that it goes by.
-FOLDERS = {"tdlm": [("train.txt",), ("valid.txt", "val.txt"), ("test.txt",)]}
+FOLDERS: dict[str, list[tuple[str, ...]]] = {
+    "tdlm": [("train.txt",), ("valid.txt", "val.txt"), ("test.txt",)],
+    "gigaword": [
+        (name, f"{name}.gz")
+        for name in (
+            *("train/train.article.txt", "train/train.title.txt"),
+            *("train/valid.article.filter.txt", "train/valid.title.filter.txt"),
+            *("Giga/input.txt", "Giga/task1_ref0.txt"),
+            *("DUC2004/input.txt", *(f"DUC2004/task1_ref{number}.txt" for number in range(4))),
+        )
+    ],
+}
 
 
 def data_folder() -> Path | None:
@@ -27,7 +38,10 @@ def local_files(corpus: CorpusEntry, folder: Path | None) -> list[Path]:
 
 
 def how_to_bring(dataset: str, corpus: CorpusEntry, folder: Path | None) -> str:
-    files = ", ".join(names[0] for names in _names(corpus))
+    lacking = [
+        names for names in _names(corpus) if not folder or not any((folder / n).is_file() for n in names)
+    ]
+    files = ", ".join(names[0] for names in lacking)
     where = f"{folder} (TGVAE_DATA)" if folder else "a folder, and name that folder in TGVAE_DATA"
     return (
         f"The corpus `{dataset}` is missing, and cannot be downloaded for you. "

@@ -1,7 +1,9 @@
 """A corpus as flat arrays of word ids, and its file format."""
 
 import json
-from dataclasses import dataclass
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from functools import cached_property
 from itertools import pairwise
 from pathlib import Path
 from typing import Any, Self
@@ -38,9 +40,27 @@ class Split:
         bounds = self.bounds if documents is None else self.bounds[: documents + 1]
         return Split(self.tokens[: bounds[-1]], bounds)
 
-    def documents(self) -> list[np.ndarray]:
+    def select(self, documents: np.ndarray) -> "Split":
+        starts, stops = self.bounds[documents], self.bounds[documents + 1]
+        bounds = np.append(1, 1 + (stops - starts).cumsum())
+        tokens = np.full(bounds[-1], END, self.tokens.dtype)
+        for place, start, stop in zip(bounds, starts, stops, strict=False):
+            tokens[place : place + stop - start] = self.tokens[start:stop]
+        return Split(tokens, bounds)
+
+    def counts(self, size: int) -> np.ndarray:
+        """[size]: how often each of the first ids occurs. In parts, since bincount widens its input."""
+        parts = np.array_split(self.tokens, 1 + len(self.tokens) // 10**7)
+        return np.sum([np.bincount(part, minlength=size)[:size] for part in parts], 0)
+
+    def pairs(self) -> Iterator[list[np.ndarray]]:
+        """Of a paired corpus: each document's source, then its summaries."""
+        for start, stop in pairwise(self.bounds):
+            yield Split(self.tokens[start - 1 : stop], self.bounds[:0]).sentences()
+
+    def documents(self) -> Iterator[np.ndarray]:
         """Each document's words, without the ends of sentences."""
-        return [(part := self.tokens[a:b])[part != END] for a, b in pairwise(self.bounds)]
+        return (part[part != END] for part in (self.tokens[a:b] for a, b in pairwise(self.bounds)))
 
     def sentences(self) -> list[np.ndarray]:
         return [self.tokens[a + 1 : b] for a, b in pairwise(np.flatnonzero(self.tokens == END))]
@@ -50,10 +70,12 @@ class Split:
 class Lexicon:
     words: list[str]  # [V], SPECIAL_WORDS first
     topic_words: list[int]  # [D], the ids of the words that topics are made of
+    masks_digits: bool = False  # the corpus writes every digit as #
 
-    def topic_index(self) -> np.ndarray:
-        """[V]: each word's place among the topic words, or D if it is none."""
-        index = np.full(len(self.words), len(self.topic_words), np.int32)
+    def topic_index(self, size: int = 0) -> np.ndarray:
+        """[V], or [size] if that is more: each word's place among the topic words, or D if it is none."""
+        narrow = np.int16 if len(self.topic_words) < 2**15 else np.int32
+        index = np.full(max(size, len(self.words)), len(self.topic_words), narrow)
         index[self.topic_words] = np.arange(len(self.topic_words))
         return index
 
@@ -66,6 +88,20 @@ class Corpus:
     lexicon: Lexicon
     splits: dict[str, Split]
     notes: dict[str, Any]  # what preparation found: dropped documents, an unofficial source
+    # A paired corpus keeps the words outside its vocabulary, under ids from V on, to copy and to score them.
+    rare_words: list[str] = field(default_factory=list)
+
+    @cached_property
+    def _spellings(self) -> np.ndarray:
+        return np.array(self.lexicon.words + self.rare_words, object)
+
+    def spell(self, ids: Any) -> list[str]:
+        return self._spellings[ids].tolist()
+
+    def held_out(self, valid_documents: int) -> dict[str, Split]:
+        """Part of the validation split, and every test set whole."""
+        splits = {name: split for name, split in self.splits.items() if name != "train"}
+        return splits | {"valid": splits["valid"].head(valid_documents)}
 
     def statistics(self) -> dict[str, Any]:
         counts = {"lm_vocab": len(self.lexicon.words), "tm_vocab": len(self.lexicon.topic_words)}
@@ -76,9 +112,10 @@ class Corpus:
         return counts | self.notes
 
     def save(self, path: Path) -> None:
-        header = {"format": FORMAT, "lexicon": vars(self.lexicon), "notes": self.notes}
+        header: dict[str, Any] = {"format": FORMAT, "lexicon": vars(self.lexicon), "notes": self.notes}
+        header |= {"splits": list(self.splits), "rare_words": self.rare_words}
         arrays: dict[str, Any] = {"header": np.frombuffer(json.dumps(header).encode(), np.uint8)}
-        smallest = np.min_scalar_type(len(self.lexicon.words))
+        smallest = np.min_scalar_type(len(self._spellings))
         for name, split in self.splits.items():
             arrays |= {f"{name}_tokens": split.tokens.astype(smallest), f"{name}_bounds": split.bounds}
         np.savez_compressed(path, **arrays)
@@ -89,5 +126,7 @@ class Corpus:
             header = json.loads(file["header"].tobytes())
             if header["format"] > FORMAT:
                 raise UserError(f"{path} was prepared by a newer tgvae. Upgrade, or prepare it again.")
-            splits = {n: Split(file[f"{n}_tokens"].astype(np.int32), file[f"{n}_bounds"]) for n in SPLITS}
-        return cls(Lexicon(**header["lexicon"]), splits, header["notes"])
+            splits = {
+                n: Split(file[f"{n}_tokens"].astype(np.int32), file[f"{n}_bounds"]) for n in header["splits"]
+            }
+        return cls(Lexicon(**header["lexicon"]), splits, header["notes"], header["rare_words"])

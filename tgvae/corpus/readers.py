@@ -1,20 +1,22 @@
 """One reader for each layout of source. Readers stream, and never unpack an archive to disk."""
 
 import csv
+import gzip
+import html
 import io
 import re
 import tarfile
 import zipfile
 import zlib
 from collections.abc import Callable, Iterator
+from os.path import commonpath
 from pathlib import Path
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
+from tgvae.corpus.prepared import SPLITS
 from tgvae.errors import UserError
 
-# Where a source puts a document. A `held-out` one goes to valid or test, an `any` one to any split.
-Pool = Literal["train", "valid", "test", "held-out", "any"]
-TOKENISED = ("tdlm",)  # layouts that give a sentence a line, with spaces between its tokens
+TOKENISED = ("tdlm", "gigaword")  # layouts that give a sentence a line, with spaces between its tokens
 NOT_PROSE = re.compile(
     r"""^\s*(\w{0,4}>|[|:\#}\]])   # a quote
     | ^\s*In\ article | (writes|wrote):\s*$  # its attribution
@@ -26,14 +28,14 @@ NOT_PROSE = re.compile(
 
 
 class Document(NamedTuple):
-    pool: Pool
+    pool: str  # a split; or `held-out` to go to valid or test, or `any` to go to any of the three
     text: str  # no sentence runs across a line break
+    summaries: tuple[str, ...] = ()
 
 
 def read(layout: str, source: list[Path]) -> Iterator[Document]:
     try:
-        for path in source:
-            yield from READERS[layout](path)
+        yield from READERS[layout](*source)
     except (
         zipfile.BadZipFile,
         tarfile.TarError,
@@ -44,7 +46,7 @@ def read(layout: str, source: list[Path]) -> Iterator[Document]:
         UnicodeError,
     ) as error:
         raise UserError(
-            f"{path} is damaged, or is not a corpus in the `{layout}` layout ({error}). "
+            f"{commonpath(source)} is damaged, or is not a corpus in the `{layout}` layout ({error}). "
             "Replace it with a whole copy."
         ) from error
 
@@ -56,7 +58,7 @@ def _news(path: Path) -> Iterator[Document]:
         io.TextIOWrapper(archive.open("NewsArticles.csv"), "utf-8-sig", newline="") as file,
     ):
         for row in csv.DictReader(file):
-            yield Document("any", row["text"])
+            yield Document("any", row["text"], (row["title"],))
 
 
 def _imdb(path: Path) -> Iterator[Document]:
@@ -78,11 +80,57 @@ def _own_words(post: str) -> str:
     return "\n".join(" ".join(paragraph.split()) for paragraph in "\n".join(lines).split("\n\n"))
 
 
-def _tdlm(path: Path) -> Iterator[Document]:
-    pools: dict[str, Pool] = {"train": "train", "val": "valid", "valid": "valid", "test": "test"}
-    with path.open(encoding="utf-8-sig") as file:
-        for line in file:
-            yield Document(pools[path.stem], line.replace("\t", "\n"))
+def _tdlm(*paths: Path) -> Iterator[Document]:
+    for pool, path in zip(SPLITS, paths, strict=True):
+        for line in _lines(path):
+            yield Document(pool, line.replace("\t", "\n"))
+
+
+def _reuters(path: Path) -> Iterator[Document]:
+    for _, content in _members(path, r"reut2-\d+\.sgm"):
+        for story in content.decode("latin-1").split("</REUTERS>"):
+            if found := re.search(
+                r"<TITLE>(.*?)</TITLE>.*<BODY>(.*?)(?i:\s*reuter)?\s*(&#3;)?</BODY>", story, re.S
+            ):
+                # Brackets hold a company's name, or in a headline its ticker, which the story lacks.
+                title = re.sub(r"(?<=\s)&lt;[^\s>]+>", "", found[1])
+                title, body = (re.sub("[<>]", "", html.unescape(text)) for text in (title, found[2]))
+                paragraphs = [" ".join(paragraph.split()) for paragraph in body.split("\n    ")]
+                is_table = " vs " in paragraphs[0] or not paragraphs[0].endswith((".", '"'))
+                yield Document("any", "" if is_table else "\n".join(paragraphs), (title,))
+
+
+def _bbc(path: Path) -> Iterator[Document]:
+    with zipfile.ZipFile(path) as archive:
+        for name in filter(re.compile(r"bbc/\w+/\d+\.txt").fullmatch, archive.namelist()):
+            title, _, text = (
+                archive.read(name).decode(errors="replace").partition("\n")
+            )  # one pound sign is Latin-1
+            yield Document("any", text, (title,))
+
+
+def _gigaword(*paths: Path) -> Iterator[Document]:
+    """Test files write UNK for <unk>. DUC's sources get their digits masked, as the model knows them."""
+    groups = {"train": paths[:2], "valid": paths[2:4], "test": paths[4:6], "duc2004": paths[6:]}
+    for source, *targets in groups.values():  # before any work, so that a mismatch is refused quickly
+        expected = sum(1 for _ in _lines(source))
+        for target in targets:
+            if (found := sum(1 for _ in _lines(target))) != expected:
+                raise UserError(
+                    f"{source} has {expected:,} lines, but {target} has {found:,}. "
+                    "They must pair line by line. Fetch both again."
+                )
+    for pool, files in groups.items():
+        for lines in zip(*map(_lines, files), strict=True):
+            text, *summaries = (
+                lines if pool == "train" else (re.sub(r"\bUNK\b", "<unk>", line) for line in lines)
+            )
+            yield Document(pool, re.sub(r"\d", "#", text) if pool == "duc2004" else text, tuple(summaries))
+
+
+def _lines(path: Path) -> Iterator[str]:
+    with (gzip.open if path.suffix == ".gz" else open)(path, "rt", encoding="utf-8-sig") as file:
+        yield from file
 
 
 def _members(path: Path, pattern: str) -> Iterator[tuple[re.Match[str], bytes]]:
@@ -92,9 +140,12 @@ def _members(path: Path, pattern: str) -> Iterator[tuple[re.Match[str], bytes]]:
                 yield match, archive.extractfile(member).read()  # type: ignore[union-attr]
 
 
-READERS: dict[str, Callable[[Path], Iterator[Document]]] = {
+READERS: dict[str, Callable[..., Iterator[Document]]] = {
     "news": _news,
     "imdb": _imdb,
     "20ng": _newsgroups,
     "tdlm": _tdlm,
+    "reuters": _reuters,
+    "bbc": _bbc,
+    "gigaword": _gigaword,
 }

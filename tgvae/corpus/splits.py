@@ -1,45 +1,47 @@
 """Dealing documents to train, valid and test, so that no document stands in two of them."""
 
 import hashlib
-from operator import itemgetter
 
 import numpy as np
 
-from tgvae.corpus.prepared import HELD_OUT, SPLITS, Split
+from tgvae.corpus.prepared import SPLITS
 from tgvae.errors import UserError
 
-Fingerprinted = tuple[bytes, np.ndarray]
 
-
-def fingerprint(words: list[str], seed: int) -> bytes:
+def fingerprint(sentences: list[str], seed: int) -> int:
     """Equal for equal words, wherever sentences end. Sorting by it shuffles, whatever the source's order."""
-    return hashlib.blake2b(f"{seed} {' '.join(filter(None, words))}".encode(), digest_size=16).digest()
+    return int.from_bytes(
+        hashlib.blake2b(f"{seed} {' '.join(sentences)}".encode(), digest_size=16).digest()[:8]
+    )
 
 
-def split(pools: dict[str, list[Fingerprinted]], held_out: float) -> tuple[dict[str, Split], int]:
-    """The splits, and the number of held-out documents that were dropped as repeats."""
-    dealt = {name: _shuffled(pools.get(name, [])) for name in (*SPLITS, "held-out", "any")}
-    half, share = len(dealt["held-out"]) // 2, round(len(dealt["any"]) * held_out)
-    dealt["valid"] += dealt["held-out"][:half] + dealt["any"][:share]
-    dealt["test"] += dealt["held-out"][half:] + dealt["any"][share : 2 * share]
-    dealt["train"] += dealt["any"][2 * share :]
+def deal(
+    pools: dict[str, np.ndarray], keys: np.ndarray, held_out: float
+) -> tuple[dict[str, np.ndarray], int]:
+    """Each split's documents, and the number of held-out ones that were dropped as repeats.
 
-    kept = {"train": [document for _, document in dealt["train"]]}
-    seen = {key for key, _ in dealt["train"]}
-    for name in HELD_OUT:
-        fresh = {key: document for key, document in dealt[name] if key not in seen}
-        kept[name] = list(fresh.values())
-        seen.update(fresh)
-    for name, documents in kept.items():
-        if not documents:
-            total = sum(map(len, pools.values()))
+    `pools` holds the numbers of the documents in each pool, and `keys` every document's fingerprint.
+    """
+    shuffled = {name: members[keys[members].argsort(kind="stable")] for name, members in pools.items()}
+    train, valid, test, rest, loose = (
+        shuffled.pop(n, np.zeros(0, int)) for n in (*SPLITS, "held-out", "any")
+    )
+    half, share = len(rest) // 2, round(len(loose) * held_out)
+    dealt = {
+        "valid": np.concatenate([valid, rest[:half], loose[:share]]),
+        "test": np.concatenate([test, rest[half:], loose[share : 2 * share]]),
+        **shuffled,  # further test sets
+    }
+    kept = {"train": np.concatenate([train, loose[2 * share :]])}
+    seen = keys[kept["train"]]
+    for name, members in dealt.items():
+        distinct = members[np.sort(np.unique(keys[members], return_index=True)[1])]
+        kept[name] = distinct[~np.isin(keys[distinct], seen)]
+        seen = np.append(seen, keys[kept[name]])
+    for name, members in kept.items():
+        if not len(members):
             raise UserError(
-                f"The `{name}` split would be empty: the source gave {total} documents with text in them. "
+                f"The `{name}` split would be empty: the source gave {len(keys)} documents with text. "
                 "Check the corpus's `source` and `reading.layout`, or bring more distinct documents."
             )
-    repeated = sum(len(dealt[name]) - len(kept[name]) for name in HELD_OUT)
-    return {name: Split.of(documents) for name, documents in kept.items()}, repeated
-
-
-def _shuffled(documents: list[Fingerprinted]) -> list[Fingerprinted]:
-    return sorted(documents, key=itemgetter(0))
+    return kept, len(keys) - sum(map(len, kept.values()))

@@ -1,10 +1,10 @@
 """Sentences and words by NLTK, with no data to download."""
 
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 
 from nltk.tokenize import NLTKWordTokenizer
-from nltk.tokenize.punkt import PunktSentenceTokenizer, PunktTrainer
+from nltk.tokenize.punkt import PunktParameters, PunktSentenceTokenizer, PunktTrainer
 
 # Punkt learns a corpus's own abbreviations, but a small sample can miss common ones.
 ABBREVIATIONS = """mr mrs ms dr prof st mt jr sr gen gov sen rep lt col sgt capt rev inc corp co ltd vs
@@ -14,20 +14,20 @@ TYPESET_QUOTES = {"``": "“", "''": "”"}
 
 
 class Tokeniser:
-    def __init__(self, sample: Iterable[str]) -> None:
-        trainer = PunktTrainer("\n\n".join(map(_normalise, sample)))
-        parameters = trainer.get_params()
+    def __init__(self, sample: Iterable[str] = ()) -> None:
+        text = "\n\n".join(map(_normalise, sample))
+        parameters = PunktTrainer(text).get_params() if text.strip() else PunktParameters()
         parameters.abbrev_types.update(ABBREVIATIONS.split())
         self._sentences = PunktSentenceTokenizer(parameters)
         self._words = NLTKWordTokenizer()
 
-    def __call__(self, text: str) -> list[str]:
+    def __call__(self, text: str) -> Iterator[str]:
         """The sentences of `text` in lower case, with a space between tokens."""
-        return [
+        return (
             " ".join(TYPESET_QUOTES.get(word, word) for word in self._words.tokenize(sentence)).lower()
             for line in _normalise(text).splitlines()
             for sentence in self._sentences.tokenize(line)
-        ]
+        )
 
 
 def _normalise(text: str) -> str:

@@ -21,14 +21,14 @@ def filter_vocabulary(settings: Vocabulary, tokens: Path, corpus: Path) -> None:
 
 def restrict(corpus: Corpus, settings: Vocabulary) -> Corpus:
     words, train = corpus.lexicon.words, corpus.splits["train"]
-    counts = np.bincount(train.tokens, minlength=len(words))
+    counts = train.counts(len(words))
     documents = np.zeros(len(words), int)
     for document in train.documents():
         documents[document] += 1  # a repeated index counts once
 
     seen = [index for index in np.flatnonzero(counts).tolist() if index >= len(SPECIAL_WORDS)]
     ranked = sorted(seen, key=lambda index: (-counts[index], words[index]))
-    frequent = [index for index in ranked if counts[index] >= settings.min_count]
+    frequent = [index for index in ranked if counts[index] >= settings.min_count][: settings.max_words]
     if not frequent:
         raise UserError(
             f"The vocabulary is empty: no word occurs {settings.min_count} times in the training text "
@@ -39,7 +39,7 @@ def restrict(corpus: Corpus, settings: Vocabulary) -> Corpus:
         new
         for new, old in enumerate(frequent[too_common:], len(SPECIAL_WORDS) + too_common)
         if documents[old] >= settings.topic_min_documents and _carries_topic(words[old])
-    ]
+    ][: settings.topic_max_words]
     if not topic_words:
         raise UserError(
             f"The topic vocabulary is empty: of {len(frequent)} words, all are stop words, too common, or in "
@@ -48,10 +48,12 @@ def restrict(corpus: Corpus, settings: Vocabulary) -> Corpus:
         )
 
     kept = [*range(len(SPECIAL_WORDS)), *frequent]
+    rare = np.setdiff1d(np.arange(len(words)), kept).tolist() if corpus.notes.get("pairs") else []
     renumber = np.full(len(words), UNKNOWN, np.int32)
-    renumber[kept] = np.arange(len(kept))
+    renumber[kept + rare] = np.arange(len(kept + rare))
     splits = {name: Split(renumber[split.tokens], split.bounds) for name, split in corpus.splits.items()}
-    return Corpus(Lexicon([words[index] for index in kept], topic_words), splits, corpus.notes)
+    lexicon = Lexicon([words[index] for index in kept], topic_words, corpus.lexicon.masks_digits)
+    return Corpus(lexicon, splits, corpus.notes, [words[index] for index in rare])
 
 
 def _carries_topic(word: str) -> bool:

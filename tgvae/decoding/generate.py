@@ -12,7 +12,6 @@ from tgvae.files import write_json
 from tgvae.lineage.step import step
 from tgvae.models import store
 from tgvae.models.base import Model
-from tgvae.models.vae import VAE
 
 # Sentences that are shown and never scored: cooler than the model's own distribution, and without <unk>.
 EXAMPLES, EXAMPLE_TEMPERATURE, MIXTURES = 3, 0.7, 3
@@ -30,7 +29,7 @@ def generate(settings: Sampling, model: list[Path], samples: Path) -> None:
             "by_temperature": {
                 t: sample(trained, settings.per_temperature, None, t) for t in settings.temperatures
             },
-            "components": _components(trained),
+            "components": trained.components(),
         }
     write_json(samples, content)
 
@@ -40,16 +39,6 @@ def _by_topic(model: Model, count: int) -> list[list[str]]:
     weights = torch.eye(topics, device=model.device).repeat_interleave(count, 0)
     sentences = sample(model, topics * count, weights)
     return [sentences[topic * count : (topic + 1) * count] for topic in range(topics)]
-
-
-@torch.no_grad()
-def _components(model: Model) -> dict[str, list[list[float]]]:
-    """The prior's Gaussian for each topic, from which Figure 2 is drawn without the weights."""
-    if not isinstance(model, VAE) or not (topics := model.architecture.topics):
-        return {}
-    prior = model.unconditional_prior(1)
-    parts = {"mean": prior.mean, "deviation": (prior.log_var / 2).exp()}
-    return {name: part[0, :topics].double().round(decimals=4).tolist() for name, part in parts.items()}
 
 
 def _examples(model: Model) -> list[dict[str, Any]]:

@@ -48,7 +48,8 @@ class Step:
                 path = folder / name
                 if argument in self.outputs:
                     return written.setdefault(_public_name(path, folder), draft(path))
-                read[_public_name(path, folder)] = path
+                public = _public_name(path, folder)
+                read[f"{public}#{len(read)}" if public in read else public] = path  # two folders, one name
                 return path
 
             arguments = {

@@ -3,21 +3,20 @@
 import math
 from pathlib import Path
 
-import numpy as np
 import torch
 
 from tgvae.config.likelihood import Likelihood
 from tgvae.corpus.prepared import HELD_OUT, Corpus, Split
 from tgvae.files import write_json
 from tgvae.lineage.step import step
-from tgvae.metrics.score import Score, rounded, signature
+from tgvae.metrics.score import Score, blocks, signature
 from tgvae.models import store
 from tgvae.models.base import Model
 from tgvae.models.batches import Pieces
 from tgvae.models.likelihood import BATCH, measure
 from tgvae.models.vae import VAE
 
-BLOCKS, ACTIVE_VARIANCE = 200, 0.01
+ACTIVE_VARIANCE = 0.01
 EXACT: dict[str, object] = {"estimator": "exact"}
 
 
@@ -39,9 +38,7 @@ def perplexities(model: Model, split: Split, settings: Likelihood) -> list[Score
     totals = measure(model, pieces, settings.samples, settings.seed)
     size = {"docs": len(split), "tokens": int(totals.tokens.sum()), "vocab": len(model.lexicon.words)}
     estimator = {"estimator": "importance", "samples": settings.samples} if isinstance(model, VAE) else EXACT
-    # Documents are pooled into blocks, which keeps a record small however large the split is.
-    nats = np.bincount(np.arange(len(split)) % BLOCKS, -totals.log_likelihood)
-    parts = rounded(nats * len(nats) / totals.tokens.sum())
+    parts = blocks(-totals.log_likelihood, totals.tokens.sum())
     scores = [
         Score("ppl", totals.perplexity(totals.log_likelihood), signature(**estimator, **size), parts=parts)
     ]

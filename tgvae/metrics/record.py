@@ -23,6 +23,7 @@ class Record(BaseModel):
     examples: list[dict[str, Any]] = []
     components: dict[str, list[list[float]]] = {}
     by_temperature: list[dict[str, float]] = []
+    lead_words: dict[str, int] = {}
     training: dict[str, Any] = {}
     lineage: list[dict[str, Any]]
 
@@ -45,8 +46,8 @@ class Record(BaseModel):
 
     @property
     def corpus_digest(self) -> str:
-        (digest,) = self.made_by("train")["inputs"].values()
-        return digest
+        inputs = (item for entry in self.lineage for item in entry["inputs"].items())
+        return next(digest for name, digest in inputs if name.endswith("corpus.npz"))
 
     def score(self, metric: str, split: str = "test") -> Score | None:
         """A score on `split`, or one that uses no split."""

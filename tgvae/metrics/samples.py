@@ -29,7 +29,7 @@ def score(settings: Scoring, corpus: Path, samples: Path, scores: Path) -> None:
         steered = _bleu([sentence for group in by_topic for sentence in group], references)
         found += [s._replace(metric=f"steering_{s.metric}") for s in steered if s.metric.endswith("4")]
         for name in HELD_OUT:
-            documents = _spell(prepared, prepared.splits[name].documents())
+            documents = map(prepared.spell, prepared.splits[name].documents())
             found.append(npmi(topics, documents)._replace(split=name))
     shown = {key: drawn[key] for key in ("topics", "examples", "components")}
     shown["by_temperature"] = [
@@ -66,9 +66,4 @@ def _bleu(samples: Text, references: dict[str, Text]) -> list[Score]:
 def _sentences(corpus: Corpus, split: str, count: int, seed: int) -> Text:
     sentences = corpus.splits[split].sentences()
     chosen = np.random.default_rng(seed).permutation(len(sentences))[:count]
-    return _spell(corpus, [sentences[index] for index in chosen])
-
-
-def _spell(corpus: Corpus, rows: list[np.ndarray]) -> Text:
-    words = np.array(corpus.lexicon.words, object)
-    return [words[row].tolist() for row in rows]
+    return [corpus.spell(sentences[index]) for index in chosen]

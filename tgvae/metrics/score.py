@@ -3,6 +3,10 @@
 from collections.abc import Iterable
 from typing import NamedTuple
 
+import numpy as np
+
+BLOCKS = 200
+
 
 class Score(NamedTuple):
     metric: str
@@ -12,10 +16,17 @@ class Score(NamedTuple):
     parts: tuple[
         float, ...
     ] = ()  # for resampling: their mean is the value, or for a perplexity its logarithm
+    interval: tuple[float, ...] = ()  # 95%, by bootstrap over the items scored
 
 
 def rounded(parts: Iterable[float]) -> tuple[float, ...]:
     return tuple(round(float(part), 5) for part in parts)
+
+
+def blocks(sums: np.ndarray, total: float) -> tuple[float, ...]:
+    """Parts whose mean is sum(sums) / total. Items are pooled, to keep a record small whatever the split."""
+    pooled = np.bincount(np.arange(len(sums)) % BLOCKS, sums)
+    return rounded(pooled * len(pooled) / total)
 
 
 def signature(**recipe: object) -> str:

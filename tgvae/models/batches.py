@@ -44,7 +44,7 @@ class Pieces:
 
         width = architecture.topic_model.context if architecture.topic_model else 0
         self.padding = len(lexicon.topic_words)
-        topic_ids = lexicon.topic_index()[split.tokens]
+        topic_ids = lexicon.topic_index(split.tokens.max() + 1)[split.tokens]
         places = np.flatnonzero(topic_ids != self.padding)
         # Each piece's context, as a range in the stream of topic words.
         first, stop = np.searchsorted(places, [split.bounds[self.document], bounds[sentence]])
@@ -55,7 +55,7 @@ class Pieces:
         self.device = device
         self.tokens = torch.as_tensor(split.tokens, device=device)
         self.topic_stream = torch.as_tensor(
-            np.append(topic_ids[places], np.int32(self.padding)), device=device
+            np.pad(topic_ids[places], (0, 1), constant_values=self.padding), device=device
         )
         self.table = torch.as_tensor(np.stack([start, first, stop], 1), device=device)
         self.context_offsets = torch.arange(-width, 0, device=device)

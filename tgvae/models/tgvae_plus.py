@@ -10,10 +10,12 @@ from tgvae.config.model import Architecture
 from tgvae.corpus.prepared import Lexicon, Split
 from tgvae.models.batches import Batch
 from tgvae.models.parts.mixture import Mixture
+from tgvae.models.parts.prior import Prior
 from tgvae.models.parts.softmax import Softmax
 from tgvae.models.parts.topic_fitting import topics_by_em
 from tgvae.models.parts.topic_model import LOGIT_GAIN
-from tgvae.models.tgvae import TGVAE
+from tgvae.models.parts.topic_prior import TopicPrior
+from tgvae.models.vae import VAE
 
 SMOOTHING = 0.1  # the share of the average topic in each topic, so that no single word rules a topic out
 # Many sentences are about no topic. They get a component of their own, so that the topics' stay pure.
@@ -41,32 +43,34 @@ class TopicSoftmax(Softmax):
         return torch.cat([self.weight, self.topic_bias], 1)
 
 
-class TGVAEPlus(TGVAE):
+class PriorWithBackground(TopicPrior):
+    def mixture(self, log_usage: Tensor, beta: Tensor) -> Mixture:
+        log_weights = F.pad(log_usage + math.log(1 - BACKGROUND), (0, 1), value=math.log(BACKGROUND))
+        return super().mixture(log_weights, torch.cat([beta, beta.mean(0, keepdim=True)]))
+
+
+class TGVAEPlus(VAE):
+    background_components = 1
     affinity: Tensor  # [V, T]: log of a word's probability in a topic over its mean; 0 if it is no topic word
 
     def __init__(self, architecture: Architecture, lexicon: Lexicon) -> None:
         super().__init__(architecture, lexicon)
         hidden, topics = architecture.network.hidden, architecture.topics
         self.decoder.output = TopicSoftmax(self.decoder.embedding, hidden, self.latent, topics)
-        self.topic_model.logits.requires_grad_(False)
+        self.get_parameter("prior.topic_model.logits").requires_grad_(False)
         self.register_buffer("affinity", torch.zeros(len(lexicon.words), topics))
 
     @torch.no_grad()
     def initialise(self, train: Split, seed: int) -> None:
         super().initialise(train, seed)
         beta = torch.as_tensor(topics_by_em(train, self.lexicon, self.architecture.topics, seed)).float()
-        self.topic_model.logits.copy_(beta.lerp(beta.mean(0), 0.01).log() / LOGIT_GAIN)
+        self.get_parameter("prior.topic_model.logits").copy_(beta.lerp(beta.mean(0), 0.01).log() / LOGIT_GAIN)
         lift = (1 - SMOOTHING) * beta / beta.mean(0) + SMOOTHING
         self.affinity[self.lexicon.topic_words] = lift.log().T.to(self.device)
         self.get_parameter("decoder.output.topic_bias").copy_(self.affinity)
 
-    @property
-    def components(self) -> int:
-        return self.architecture.topics + 1
-
-    def mixture(self, log_usage: Tensor, beta: Tensor) -> Mixture:
-        log_weights = F.pad(log_usage + math.log(1 - BACKGROUND), (0, 1), value=math.log(BACKGROUND))
-        return self.to_prior(log_weights, torch.cat([beta, beta.mean(0, keepdim=True)]))
+    def make_prior(self) -> Prior:
+        return PriorWithBackground(self.architecture, self.lexicon)
 
     def posterior(self, batch: Batch, prior: Mixture) -> Mixture:
         """A sentence belongs to the topic that best explains its words: pi is t times the product of beta."""

@@ -14,10 +14,13 @@ from tgvae.models.batches import Batch
 from tgvae.models.parts.decoder import Decoder
 from tgvae.models.parts.mixture import Mixture, kl_bound
 from tgvae.models.parts.posterior import Encoder, Posterior
+from tgvae.models.parts.prior import Prior
 
 
 class VAE(Model):
     """Written for a prior that is any mixture. Its own has one component, N(0, I)."""
+
+    background_components = 0  # those of the prior that belong to no topic
 
     def __init__(self, architecture: Architecture, lexicon: Lexicon) -> None:
         super().__init__(architecture, lexicon)
@@ -25,19 +28,12 @@ class VAE(Model):
         network, self.latent = architecture.network, architecture.latent.size
         self.decoder = Decoder(network, len(lexicon.words), self.latent)
         self.encoder = Encoder(network.embedding, network.hidden)
-        self.to_posterior = Posterior(2 * network.hidden, self.components, self.latent, architecture.flows)
+        components = max(1, architecture.topics) + self.background_components
+        self.to_posterior = Posterior(2 * network.hidden, components, self.latent, architecture.flows)
+        self.prior = self.make_prior()
 
-    @property
-    def components(self) -> int:
-        return max(1, self.architecture.topics)
-
-    def unconditional_prior(self, count: int) -> Mixture:
-        zeros = torch.zeros(1, 1, self.latent, device=self.device)
-        return Mixture(torch.zeros(count, 1, device=self.device), zeros, zeros)
-
-    def prior(self, batch: Batch, kl_weight: Tensor | float = 1) -> tuple[Mixture, Tensor | float]:
-        """p(z | earlier sentences), and in training the loss of whatever inferred it."""
-        return self.unconditional_prior(batch.words.shape[1]), 0.0
+    def make_prior(self) -> Prior:
+        return Prior(self.latent)
 
     def posterior(self, batch: Batch, prior: Mixture) -> Mixture:
         return self.to_posterior(self.encoder(self.decoder.embed(batch.targets)))
@@ -91,8 +87,8 @@ class VAE(Model):
         return torch.stack(reconstruction), torch.stack(log_ratio)
 
     def draw_code(self, count: int, topics: Tensor | None = None) -> Tensor:
-        prior = self.unconditional_prior(count)
-        choice = prior.choose() if topics is None else F.pad(topics, (0, self.components - topics.shape[1]))
+        prior = self.prior.unconditional(count)
+        choice = prior.choose() if topics is None else F.pad(topics, (0, self.background_components))
         return self.code(prior.draw(choice), choice)
 
 

@@ -31,10 +31,10 @@ PRIOR_SAMPLES = 1000
 
 @step("figures")
 def figures(settings: Report, records: list[Path], figures: list[Path]) -> None:
-    results = Results(settings, records)
-    draw = {"training": training, "figure2": prior_map, "temperature": temperature, "collapse": collapse}
+    results = Results.load(settings, records)
     with matplotlib.rc_context(STYLE):  # type: ignore[arg-type]
-        drawn = {name: function(results) for name, function in draw.items()}
+        drawn = {"training": training(results), "figure2": prior_map(results)}
+        drawn |= {"temperature": temperature(results.text()), "collapse": collapse(results.text())}
         for axes in (axes for figure in drawn.values() for axes in figure.axes if not axes.has_data()):
             axes.text(0.5, 0.5, NOT_RUN, ha="center", transform=axes.transAxes)
         for path in figures:
@@ -49,7 +49,7 @@ def training(results: Results) -> Figure:
                 curve = record.training["curve"]
                 tokens = [point["tokens"] / 1e6 for point in curve]
                 perplexity.plot(tokens, [point["valid_ppl"] for point in curve], label=str(row), **look)
-                if record.score("kl"):
+                if any(point["valid_kl"] for point in curve):
                     kl.plot(tokens, [point["valid_kl"] for point in curve], **look)
         for axes, name in (
             (perplexity, "perplexity (of the ELBO, with a latent code)"),
@@ -102,18 +102,18 @@ def collapse(results: Results) -> Figure:
 
 
 def prior_map(results: Results) -> Figure:
-    models = ("tgvae", "tgvae-plus")
-    title = (
-        f"Figure 2: t-SNE of {PRIOR_SAMPLES:,} samples from the prior, over its first {TOPICS_SHOWN} topics"
+    shown = [(d, row, record) for d, row, record in results.showcases("tgvae", "tgvae-plus") if record]
+    columns = min(3, max(1, len(shown)))
+    figure = Figure((max(7, 5.2 * columns), 6 * max(1, -(-len(shown) // columns))), layout="constrained")
+    figure.suptitle(
+        f"Figure 2: t-SNE of {PRIOR_SAMPLES:,} samples from the prior's first {TOPICS_SHOWN} topics"
     )
-    figure, panels = _panels(results, len(models), title, height=6)
-    for dataset, pair in panels:
-        for axes, model in zip(pair, models, strict=True):
-            row, record = results.showcase(dataset, model)
-            axes.set_axis_off()
-            axes.set_title(f"{dataset}: {results.label(dataset, row)}")
-            if record and record.components:
-                _map_components(axes, record)
+    for place, (dataset, row, record) in enumerate(shown, 1):
+        axes = figure.add_subplot(-(-len(shown) // columns), columns, place)
+        axes.set_title(f"{dataset}: {results.label(dataset, row)}")
+        _map_components(axes, record)
+    for axes in figure.axes or [figure.subplots()]:
+        axes.set_axis_off()
     return figure
 
 
@@ -130,10 +130,10 @@ def _map_components(axes: Axes, record: Record) -> None:
     axes.legend(loc="upper center", bbox_to_anchor=(0.5, 0), ncols=2, markerscale=2)
 
 
-def _panels(results: Results, columns: int, title: str, height: float = 4.4) -> tuple[Figure, list[Any]]:
+def _panels(results: Results, columns: int, title: str) -> tuple[Figure, list[Any]]:
     """A line of panels for each dataset that has a trained cell, or for the first if none has."""
-    datasets = [d for d in results.datasets if any(_series(results, d))] or results.datasets[:1]
-    figure = Figure((5 + 3.5 * columns, height * len(datasets)), layout="constrained")
+    datasets = [d for d in results.datasets if any(_series(results, d))] or results.datasets[:1] or [""]
+    figure = Figure((5 + 3.5 * columns, 4.4 * len(datasets)), layout="constrained")
     figure.suptitle(title)
     return figure, list(zip(datasets, figure.subplots(len(datasets), columns, squeeze=False), strict=True))
 

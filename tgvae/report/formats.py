@@ -1,6 +1,7 @@
 """A table, and its three formats. Words of a corpus stay text in each of them."""
 
 import re
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from itertools import groupby
 from pathlib import Path
@@ -19,6 +20,22 @@ PROSE = 60  # a column with longer entries is set as a paragraph
 
 class Best(str):
     """An entry that is set in bold."""
+
+
+class Marked(str):
+    """An entry in which some words are bold and blue, and others italic and red."""
+
+    styles: dict[str, int]
+
+    def __new__(cls, text: str, bold: list[str], italic: list[str]) -> "Marked":
+        entry = super().__new__(cls, text)
+        entry.styles = dict.fromkeys(bold, 1) | dict.fromkeys(italic, 2)
+        return entry
+
+    def set(self, escape: Callable[[str], str], bold: str, italic: str) -> str:
+        return " ".join(
+            ("%s", bold, italic)[self.styles.get(word, 0)] % escape(word) for word in self.split()
+        )
 
 
 @dataclass
@@ -50,7 +67,7 @@ class Table:
         return "\n\n".join([_markdown(self.caption), "\n".join(lines), *map(_markdown, self.notes)]) + "\n"
 
     def latex(self) -> str:
-        """Needs the packages booktabs and graphicx."""
+        """Needs the packages booktabs, graphicx and color."""
         widths = [max(map(len, column)) for column in zip(self.header, *self.rows, strict=True)]
         lines = [
             r"\begin{table*}\centering\small",
@@ -79,12 +96,16 @@ class Table:
 
 
 def _markdown(text: str) -> str:
+    if isinstance(text, Marked):
+        return text.set(_markdown, "**%s**", "*%s*")
     # An underscore inside a word, or a bracket that opens no link, means nothing and can stay bare.
     escaped = re.sub(r"[\\`*<>|$&~]|(?<!\w)_|_(?!\w)|(?<=\])\(", r"\\\g<0>", text)
     return f"**{escaped}**" if isinstance(text, Best) else escaped
 
 
 def _latex(text: str) -> str:
+    if isinstance(text, Marked):
+        return text.set(_latex, r"\textcolor{blue}{\textbf{%s}}", r"\textcolor{red}{\textit{%s}}")
     escaped = text.translate(str.maketrans(LATEX))
     # pdfLaTeX stops at a character that it has no glyph for. It has them for Latin-1's letters.
     escaped = re.sub(r"[^ -~À-ÿ]", lambda match: f"{{[}}U+{ord(match[0]):04X}{{]}}", escaped)

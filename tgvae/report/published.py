@@ -13,7 +13,9 @@ PROTOCOLS = {
     "bleu": "Published BLEU is from sets of unknown size, and BLEU grows with the size.",
     "ppl": "Published topic models see later sentences, and TGVAE the scored one too. Ours see neither.",
     "npmi": "Published NPMI most likely counts in Wikipedia; ours counts in held-out text.",
+    "rouge": "Published outputs may hold unknown-word markers, which match the references'; ours never do.",
 }
+OTHER_SUMMARISERS = ("ABS", "ABS+", "RAS-LSTM", "RAS-Elman", "lvt2k-1sent", "lvt5k-1sent", "ASC+FSC")
 
 
 class Value(NamedTuple):
@@ -38,7 +40,7 @@ class Citations:
     """Looks values up for one table, and numbers their sources."""
 
     def __init__(self, results: Results) -> None:
-        self.same_tokens = results.published_tokens
+        self.same_tokens = results.report.published_tokens
         self.sources: dict[str, int] = {}
         self.caveats: dict[str, None] = {}
 

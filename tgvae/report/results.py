@@ -1,6 +1,7 @@
 """A study's records, arranged as the tables need them: by dataset and row, with all seeds together."""
 
 from collections import defaultdict
+from collections.abc import Callable
 from itertools import product
 from pathlib import Path
 from typing import NamedTuple
@@ -8,7 +9,7 @@ from typing import NamedTuple
 import pandas as pd
 
 from tgvae.config.report import Report
-from tgvae.config.scoring import REAL_TEXT, Cell
+from tgvae.config.scoring import LEAD, REAL_TEXT, Cell
 from tgvae.metrics.record import Record
 
 COLUMNS = ["dataset", "model", "variant", "topics", "flows", "seed", "split", "metric", "value"]
@@ -34,19 +35,53 @@ class Row(NamedTuple):
 
 
 class Results:
-    def __init__(self, report: Report, paths: list[Path]) -> None:
-        self.split, self.published_tokens = report.split, report.published_tokens
+    def __init__(self, report: Report, records: list[Record]) -> None:
+        self.report, self.split = report, report.split
         self.datasets = list(dict.fromkeys(cell.dataset for cell in report.cells))
-        found = {record.cell: record for record in map(Record.load, paths)}
+        found = {record.cell: record for record in records}
         self.all = [found[cell] for cell in report.cells if cell in found]
         # Known by its scores too, so that a fault cannot pass for a model if the config drops its variant.
         as_printed = {*report.as_printed, *(r.cell.variant for r in self.all if r.score("ppl_as_printed"))}
-        rows = [row for row in dict.fromkeys(map(Row.of, report.cells)) if row.model != REAL_TEXT]
+        rows = [row for row in dict.fromkeys(map(Row.of, report.cells)) if row.model not in (REAL_TEXT, LEAD)]
         self.models = [row for row in rows if row.variant not in as_printed]
         self.faulty = [row for row in rows if row.variant in as_printed]
         self._seeds: dict[tuple[str, Row], list[Record]] = defaultdict(list)
         for record in self.all:
             self._seeds[record.cell.dataset, Row.of(record.cell)].append(record)
+
+    @classmethod
+    def load(cls, report: Report, paths: list[Path]) -> "Results":
+        return cls(report, [Record.load(path) for path in paths])
+
+    def only(self, wanted: Callable[[str], bool]) -> "Results":
+        """The part of the study on some of its datasets."""
+        cells = [cell for cell in self.report.cells if wanted(cell.dataset)]
+        return Results(self.report.model_copy(update={"cells": cells}), self.all)
+
+    def text(self) -> "Results":
+        return self.only(lambda dataset: dataset not in self.report.paired)
+
+    def summaries(self) -> "Results":
+        return self.only(lambda dataset: dataset in self.report.paired)
+
+    def by_test_set(self) -> "Results":
+        """With each further test set as a dataset of its own, scored by the models of its corpus."""
+        also = self.report.also_tested
+        twins = {
+            c: c.model_copy(update={"dataset": also[c.dataset]})
+            for c in self.report.cells
+            if c.dataset in also
+        }
+        records = []
+        for record in self.all:
+            twin = twins.get(record.cell)
+            own = [score for score in record.scores if not twin or score.split != twin.dataset]
+            records.append(record.model_copy(update={"scores": own}))
+            if twin:
+                further = [score._replace(split="test") for score in record.scores if score not in own]
+                records.append(record.model_copy(update={"cell": twin, "scores": further}))
+        cells, paired = [*self.report.cells, *twins.values()], [*self.report.paired, *also.values()]
+        return Results(self.report.model_copy(update={"cells": cells, "paired": paired}), records)
 
     def records(self, dataset: str, row: Row) -> list[Record]:
         """One for each finished seed."""
@@ -57,16 +92,25 @@ class Results:
         scores = {record.cell.seed: record.score(metric, self.split) for record in self.records(dataset, row)}
         return {seed: score.value for seed, score in scores.items() if score}
 
-    def pairs(self, dataset: str, first: Row, second: Row) -> list[tuple[Record, Record]]:
-        """The records of two rows, for each seed that both have finished."""
+    def matched(self, dataset: str, first: Row, second: Row) -> list[tuple[Record, Record]]:
+        """The records of two rows, seed by seed. One that needs no training matches every seed."""
         both = product(self.records(dataset, first), self.records(dataset, second))
-        return [(a, b) for a, b in both if a.cell.seed == b.cell.seed]
+        return [(a, b) for a, b in both if a.cell.seed == b.cell.seed or not (a.training and b.training)]
 
     def showcase(self, dataset: str, model: str) -> tuple[Row, Record | None]:
         """A model's first seed of its finished row with most topics and flows, for examples."""
         rows = [row for row in self.models if (row.model, row.variant) == (model, "default")]
         row = max(rows, key=lambda row: (bool(self.records(dataset, row)), row), default=Row(model))
         return row, next(iter(self.records(dataset, row)), None)
+
+    def showcases(self, *models: str) -> list[tuple[str, Row, Record | None]]:
+        """The same for each dataset, and each of `models` that the study has on it."""
+        listed = {(cell.dataset, cell.model) for cell in self.report.cells if cell.variant == "default"}
+        return [
+            (d, *self.showcase(d, model))
+            for d, model in product(self.datasets, models)
+            if (d, model) in listed
+        ]
 
     def label(self, dataset: str, row: Row) -> str:
         return str(row) + ", short run" * self.is_short(dataset, row)

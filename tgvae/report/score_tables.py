@@ -1,15 +1,16 @@
-"""The tables of numbers: Tables 1 to 4, steering, and the paper's faults."""
+"""The tables of numbers: Tables 1 to 4 and 7, steering, and the paper's faults."""
 
+from collections.abc import Sequence
 from statistics import mean, stdev
 from typing import NamedTuple
 
 import numpy as np
 
-from tgvae.config.scoring import REAL_TEXT
+from tgvae.config.scoring import LEAD, REAL_TEXT
 from tgvae.corpus.prepared import SPLITS
 from tgvae.report.formats import NOT_RUN, Best, Table
 from tgvae.report.intervals import seed_interval
-from tgvae.report.published import Citations
+from tgvae.report.published import OTHER_SUMMARISERS, Citations
 from tgvae.report.results import Results, Row
 
 NOT_APPLICABLE, SHORT, PUBLISHED = "–", "†", "– published"
@@ -69,6 +70,14 @@ def coherence(results: Results) -> Table:
     return _scores(results, caption, [row for row in results.models if row.topics], columns)
 
 
+def rouge(results: Results) -> Table:
+    columns = [Column(f"rouge{kind}", f"ROUGE-{kind}", 2, HIGHER) for kind in "12L"]
+    note = "In parentheses: a 95% bootstrap interval over the items, averaged over seeds."
+    caption = "Table 7: ROUGE in percent: full-length F1, or on duc2004 recall at 75 bytes."
+    others = [Row(model) for model in OTHER_SUMMARISERS] if "gigaword" in results.datasets else []
+    return _scores(results, caption, [Row(LEAD), *results.models], columns, note, published_only=others)
+
+
 def steering(results: Results) -> Table:
     columns = [Column("steering", "steering", 3), Column("steering_shuffled", "shuffled", 3)]
     columns += [
@@ -99,20 +108,30 @@ def faults(results: Results) -> Table:
     return _scores(results, "tgvae corrected, and with the paper's faults left in.", rows, columns, note)
 
 
-def _scores(results: Results, caption: str, rows: list[Row], columns: list[Column], *notes: str) -> Table:
+def _scores(
+    results: Results,
+    caption: str,
+    rows: list[Row],
+    columns: list[Column],
+    *notes: str,
+    published_only: Sequence[Row] = (),
+) -> Table:
     """One line for each row, with the columns repeated for each dataset."""
     places = [(dataset, column) for dataset in results.datasets for column in columns]
     best = [_best(results, dataset, rows, column) for dataset, column in places]
     table = Table(
         caption, [("", "Model"), *((dataset, column.title) for dataset, column in places)], [], [*notes]
     )
-    citations = Citations(results)
+    citations, metrics = Citations(results), [(dataset, column.metric) for dataset, column in places]
+    table.rows += [
+        [f"{row} {PUBLISHED}", *line] for row in published_only if (line := citations.entries(row, metrics))
+    ]
     for row in rows:
         entries = [_entry(results, dataset, row, column) for dataset, column in places]
         table.rows.append(
             [str(row), *(Best(e) if row == b else e for e, b in zip(entries, best, strict=True))]
         )
-        if published := citations.entries(row, [(dataset, column.metric) for dataset, column in places]):
+        if published := citations.entries(row, metrics):
             table.rows.append([PUBLISHED, *published])
     text = "".join(entry for line in table.rows for entry in line)
     table.notes += ["Mean ± standard deviation over seeds."] * ("±" in text)
@@ -130,21 +149,23 @@ def _entry(results: Results, dataset: str, row: Row, column: Column) -> str:
         text = " to ".join(dict.fromkeys(f"{value:.0e}" for value in (min(values), max(values))))
     else:
         text = " ± ".join(f"{f(values):.{column.digits}f}" for f in (mean, stdev)[: len(values)])
+    scores = (record.score(column.metric, results.split) for record in results.records(dataset, row))
+    if intervals := [score.interval for score in scores if score and score.interval]:
+        text += " ({:.1f}–{:.1f})".format(*np.mean(intervals, 0))
     return text + SHORT * results.is_short(dataset, row)
 
 
 def _best(results: Results, dataset: str, rows: list[Row], column: Column) -> Row | None:
     """Among the rows with the full budget, the one that leads all others by more than the noise."""
     rivals = [row for row in rows if row.model != REAL_TEXT and not results.is_short(dataset, row)]
-    scores = {row: values for row in rivals if (values := results.values(dataset, row, column.metric))}
-    if not column.better or len(scores) < 2:
+    means = {row: mean(v.values()) for row in rivals if (v := results.values(dataset, row, column.metric))}
+    if not column.better or len(means) < 2:
         return None
-    leader = max(scores, key=lambda row: column.better * mean(scores[row].values()))
-    for row in scores.keys() - {leader}:
-        lead = np.array(
-            [scores[leader][seed] - value for seed, value in scores[row].items() if seed in scores[leader]]
-        )
-        if len(lead) < 2 or seed_interval(column.better * lead)[0] <= 0:
+    leader = max(means, key=lambda row: column.better * means[row])
+    for row in means.keys() - {leader}:
+        ahead, behind = (results.values(dataset, each, column.metric) for each in (leader, row))
+        lead = [ahead[a.cell.seed] - behind[b.cell.seed] for a, b in results.matched(dataset, leader, row)]
+        if len(lead) < 2 or seed_interval(column.better * np.array(lead))[0] <= 0:
             return None
     return leader
 

@@ -8,23 +8,24 @@ from tgvae.report import score_tables, text_tables
 from tgvae.report.results import Results
 from tgvae.report.verdicts import verdicts
 
-TABLES = {
-    "table1": score_tables.corpora,
-    "table2": score_tables.bleu,
-    "table3": score_tables.perplexity,
-    "table4": score_tables.coherence,
-    "table5": text_tables.sentences,
-    "table8": text_tables.topics,
-    "steering": score_tables.steering,
-    "faults": score_tables.faults,
-    "verdicts": verdicts,
-}
-
 
 @step("metrics", "tables")
 def tables(settings: Report, records: list[Path], metrics: Path, tables: list[Path]) -> None:
-    results = Results(settings, records)
-    results.frame().to_csv(metrics, index=False, float_format="%.6g", lineterminator="\n")
-    built = {name: build(results) for name, build in TABLES.items()}
+    results = Results.load(settings, records)
+    text, tested = results.text(), results.by_test_set()
+    tested.frame().to_csv(metrics, index=False, float_format="%.6g", lineterminator="\n")
+    built = {
+        "table1": score_tables.corpora(results),
+        "table2": score_tables.bleu(text),
+        "table3": score_tables.perplexity(text),
+        "table4": score_tables.coherence(text),
+        "table5": text_tables.sentences(text),
+        "table6": text_tables.summaries(results.summaries()),
+        "table7": score_tables.rouge(tested.summaries()),
+        "table8": text_tables.topics(results),
+        "steering": score_tables.steering(text),
+        "faults": score_tables.faults(text),
+        "verdicts": verdicts(tested),
+    }
     for path in tables:
         built[path.stem].write(path)

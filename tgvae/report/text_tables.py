@@ -1,10 +1,8 @@
-"""The tables of words: Tables 5 and 8. Nothing in them is picked by eye."""
+"""The tables of words: Tables 5, 6 and 8. Nothing in them is picked by eye."""
 
-from collections.abc import Iterator
-
-from tgvae.metrics.record import Record
-from tgvae.report.formats import NOT_RUN, Table
-from tgvae.report.results import TOPICS_SHOWN, Results, Row, topic_name
+from tgvae.config.scoring import LEAD
+from tgvae.report.formats import NOT_RUN, Marked, Table
+from tgvae.report.results import TOPICS_SHOWN, Results, topic_name
 
 WORDS_SHOWN = 5
 
@@ -13,7 +11,7 @@ def sentences(results: Results) -> Table:
     columns = [("", name) for name in ("Data", "Model", "Topic", "Sentence")]
     table = Table("Table 5: Sentences generated under one topic, and under a mixture of two.", columns, [])
     temperatures = set()
-    for dataset, row, record in _shown(results, ("lm", "tgvae", "tgvae-plus")):
+    for dataset, row, record in results.showcases("lm", "tgvae", "tgvae-plus"):
         if not record:
             table.rows.append([dataset, results.label(dataset, row), "", NOT_RUN])
             continue
@@ -30,7 +28,7 @@ def sentences(results: Results) -> Table:
 def topics(results: Results) -> Table:
     columns = [("", "Data"), ("", "Model"), *(("Topic", str(topic)) for topic in range(TOPICS_SHOWN))]
     table = Table(f"Table 8: The top {WORDS_SHOWN} words of the first {TOPICS_SHOWN} topics.", columns, [])
-    for dataset, row, record in _shown(results, ("tgvae", "tgvae-plus")):
+    for dataset, row, record in results.showcases("tgvae", "tgvae-plus"):
         lines = zip(*(words[:WORDS_SHOWN] for words in record.topics), strict=True) if record else [[NOT_RUN]]
         for rank, words in enumerate(lines):
             label = ["", ""] if rank else [dataset, results.label(dataset, row)]
@@ -38,9 +36,23 @@ def topics(results: Results) -> Table:
     return table
 
 
-def _shown(results: Results, models: tuple[str, ...]) -> Iterator[tuple[str, Row, Record | None]]:
+def summaries(results: Results) -> Table:
+    table = Table("Table 6: Example summaries.", [("", name) for name in ("Data", "From", "Text")], [])
     for dataset in results.datasets:
-        for model in models:
-            row, record = results.showcase(dataset, model)
-            if row in results.models:
-                yield dataset, row, record
+        shown = [results.showcase(dataset, model) for model in (LEAD, "seq2seq", "tgvae")]
+        finished = {results.label(dataset, row): record.examples for row, record in shown if record}
+        table.rows += [[dataset, "", NOT_RUN]] * (not finished)
+        for examples in zip(*finished.values(), strict=False):
+            table.rows += [
+                [dataset, "source", examples[0]["source"]],
+                ["", "reference", examples[0]["reference"]],
+            ]
+            for label, example in zip(finished, examples, strict=True):
+                table.rows.append(
+                    ["", label, Marked(example["summary"], example["from_source"], example["new"])]
+                )
+    table.notes.append(
+        "The first test items, whose order is random. Bold (blue in LaTeX): topic words from the source "
+        "that the reference lacks. Italic (red): topic words in neither."
+    )
+    return table

@@ -1,96 +1,55 @@
-"""The paper's claims, each judged from the records. Only the corrected `tgvae` can support one."""
+"""Judging each of the paper's claims from the records."""
 
-from collections.abc import Iterator
 from statistics import mean
-from typing import NamedTuple
 
 import numpy as np
 
 from tgvae.metrics.record import Record
+from tgvae.report.claims import Claim, summary_claims, text_claims
 from tgvae.report.formats import NOT_RUN, Table
 from tgvae.report.intervals import paired_interval
-from tgvae.report.results import Results, Row, budget
+from tgvae.report.results import Results, budget
 
 MIN_SEEDS = 3
-TOPIC_BASELINES = ("lda-lstm", "topic-rnn", "tdlm")
-
-
-class Claim(NamedTuple):
-    """That `ours` scores better on `metric` than `rival` does on `rival_metric`."""
-
-    text: str
-    metric: str
-    ours: Row | None
-    rival: Row | None
-    rival_metric: str = ""
+DIGITS = {"ppl": 1, "rouge1": 2}
 
 
 def verdicts(results: Results) -> Table:
-    columns = [("", name) for name in ("Data", "Claim", "Verdict", "Evidence", "Scale")]
     rows = [
-        [d, claim.text, *judge(results, d, claim)]
-        for d in results.datasets
-        for claim in claims(results.models)
+        [dataset, claim.text, *judge(part, dataset, claim)]
+        for part, claims in ((results.text(), text_claims), (results.summaries(), summary_claims))
+        for dataset in part.datasets
+        for claim in claims(part.models)
     ]
     notes = [
         f"Supported or contradicted needs equal budgets, {MIN_SEEDS} seeds, and a paired 95% interval that "
         "excludes zero. The interval is a bootstrap over seeds and documents (or topics), widened to "
         "Student's t over seeds. A verdict holds at its scale, and says nothing of the paper's own runs.",
-        "The PPL of tgvae and vae is an upper bound, and the other models' is exact.",
+        "The perplexity of tgvae and vae is an upper bound, and the other models' is exact.",
     ]
+    columns = [("", name) for name in ("Data", "Claim", "Verdict", "Evidence", "Scale")]
     return Table("The paper's claims.", columns, rows, notes)
-
-
-def claims(rows: list[Row]) -> Iterator[Claim]:
-    def having(model: str, **shape: int) -> list[Row]:
-        """From the smallest to the largest."""
-        found = [row for row in rows if (row.model, row.variant) == (model, "default")]
-        return sorted(row for row in found if shape.items() <= row._asdict().items())
-
-    def largest(model: str, **shape: int) -> Row | None:
-        return max(having(model, **shape), default=None)
-
-    def widest_pair(groups: list[list[Row]]) -> tuple[Row | None, Row | None]:
-        group = max(groups, key=len, default=[])
-        return (group[-1], group[0]) if len(group) > 1 else (None, None)
-
-    tgvae, grid = largest("tgvae"), having("tgvae")
-    yield Claim("TGVAE beats the language model", "ppl", tgvae, largest("lm"))
-    for vae in dict.fromkeys(having("vae")[:1] + having("vae")[-1:] or [Row("vae")]):
-        yield Claim("TGVAE beats the VAE" + " with a flow" * bool(vae.flows), "ppl", tgvae, vae)
-    for model in TOPIC_BASELINES:
-        yield Claim(f"TGVAE beats {model}", "ppl", tgvae, largest(model))
-    yield Claim("More topics help", "ppl", *widest_pair([having("tgvae", flows=row.flows) for row in grid]))
-    yield Claim("Flows help", "ppl", *widest_pair([having("tgvae", topics=row.topics) for row in grid]))
-    for model in TOPIC_BASELINES:
-        rival = largest(model, topics=tgvae.topics) if tgvae else None
-        yield Claim(f"Its topics are more coherent than {model}'s", "npmi", tgvae, rival)
-    yield Claim("Topics steer what is generated", "steering", tgvae, tgvae, "steering_shuffled")
 
 
 def judge(results: Results, dataset: str, claim: Claim) -> tuple[str, str, str]:
     """The verdict, its evidence and its scale."""
-    pairs = results.pairs(dataset, claim.ours, claim.rival) if claim.ours and claim.rival else []
-    scored = [
-        (a.score(claim.metric, results.split), b.score(claim.rival_metric or claim.metric, results.split))
-        for a, b in pairs
+    matched = results.matched(dataset, claim.ours, claim.rival) if claim.ours and claim.rival else []
+    ours = [score for a, _ in matched if (score := a.score(claim.metric, results.split))]
+    rivals = [
+        score for _, b in matched if (score := b.score(claim.rival_metric or claim.metric, results.split))
     ]
-    ours, rivals = [a for a, b in scored if a and b], [b for a, b in scored if a and b]
-    if not ours:
+    if not ours or len(ours) != len(rivals):
         return NOT_RUN, "", ""
-    digits, rival = (
-        1 if claim.metric == "ppl" else 3,
-        "shuffled topics" if claim.rival_metric else claim.rival,
-    )
+    digits, rival = DIGITS.get(claim.metric, 3), "shuffled topics" if claim.rival_metric else claim.rival
     evidence = (
         f"{claim.metric} {mean(s.value for s in ours):.{digits}f} for {claim.ours}, "
         f"{mean(s.value for s in rivals):.{digits}f} for {rival}"
     )
-    scale = _scale([a for a, _ in pairs])
-    if len({budget(record) for pair in pairs for record in pair}) > 1:
+    records, scale = [record for pair in matched for record in pair], _scale([a for a, _ in matched])
+    if len({budget(record) for record in records if record.training}) > 1:
         return "inconclusive", f"{evidence}; unequal budgets", scale
     if (
-        len({r.corpus_digest for pair in pairs for r in pair}) > 1
+        len({record.corpus_digest for record in records}) > 1
         or len({len(s.parts) for s in ours + rivals}) > 1
     ):
         return "inconclusive", f"{evidence}; not scored on the same text", scale
@@ -103,7 +62,7 @@ def judge(results: Results, dataset: str, claim: Claim) -> tuple[str, str, str]:
         evidence += "; {:+.1%} ({:+.1%} to {:+.1%})".format(*np.expm1([middle, low, high]))
         low, high = -high, -low
     else:
-        evidence += f"; {middle:+.3f} ({low:+.3f} to {high:+.3f})"
+        evidence += f"; {middle:+.{digits}f} ({low:+.{digits}f} to {high:+.{digits}f})"
     return "supported" if low > 0 else "contradicted" if high < 0 else "inconclusive", evidence, scale
 
 

@@ -24,7 +24,7 @@ except UserError as error:
 
 STUDY = resolve(CONFIG, CONFIG.study)
 STUDY_FOLDER = Path(CONFIG.results, STUDY.name)
-DATASETS = CONFIG.datasets or list(STUDY.corpora)
+DATASETS = STUDY.narrowed(CONFIG.datasets)
 LOCAL = {dataset: local_files(STUDY.corpora[dataset], DATA) for dataset in DATASETS}
 DRY_RUN = workflow.output_settings.dryrun
 
@@ -41,7 +41,8 @@ PLANS = {name: plan for name, plan in WANTED.items() if name not in LEFT_OUT}
 CELLS = {
     name: cell for name, cell in STUDY.cells.items() if cell.dataset in DATASETS and name not in LEFT_OUT
 }
-REAL_TEXT_CELLS = [name for name in CELLS if name not in PLANS]
+SUMMARY_CELLS = {name for name, cell in CELLS.items() if STUDY.corpora[cell.dataset].reading.pairs}
+TEXT_CELLS = CELLS.keys() - SUMMARY_CELLS
 
 RUN = "{sys.executable:q} -m tgvae.cli.job {params.call:q} {params.files:q} {log:q}"
 
@@ -64,7 +65,7 @@ def files(wildcards, input, output):
 
 def one_of(names):
     """Rules make only the cells that were asked for, so the records of others stay as they are."""
-    return "|".join(map(re.escape, names)) or "(?!)"
+    return "|".join(map(re.escape, sorted(names))) or "(?!)"
 
 
 def corpus_of(wildcards):
@@ -73,4 +74,4 @@ def corpus_of(wildcards):
 
 wildcard_constraints:
     dataset=one_of(DATASETS),
-    cell=one_of(PLANS),
+    cell=one_of(TEXT_CELLS & PLANS.keys()),

@@ -42,7 +42,7 @@ rule tokenise:
         "benchmarks/tokenise/{dataset}.tsv"
     threads: 4
     resources:
-        mem_mb=2000,
+        mem_mb=4000,
         runtime="30m",
     params:
         call=call("tgvae.corpus.tokenise.tokenise", lambda w: STUDY.corpora[w.dataset].tokenising),
@@ -63,7 +63,7 @@ rule filter_vocabulary:
     benchmark:
         "benchmarks/filter_vocabulary/{dataset}.tsv"
     resources:
-        mem_mb=2000,
+        mem_mb=4000,
         runtime="10m",
     params:
         call=call("tgvae.corpus.vocabulary.filter_vocabulary", lambda w: STUDY.corpora[w.dataset].vocabulary),

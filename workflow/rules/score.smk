@@ -2,7 +2,8 @@
 
 
 def parts_of(wildcards):
-    parts = [layout.CURVE, layout.LIKELIHOOD] if wildcards.cell in PLANS else []
+    parts = [layout.CURVE] if wildcards.cell in PLANS else []
+    parts += [layout.LIKELIHOOD] if parts and wildcards.cell in TEXT_CELLS else []
     return [path.format(**wildcards) for path in (*parts, layout.SCORES)]
 
 
@@ -64,7 +65,7 @@ rule score_real_text:
     benchmark:
         "benchmarks/score_real_text/{cell}.tsv"
     wildcard_constraints:
-        cell=one_of(REAL_TEXT_CELLS),
+        cell=one_of(TEXT_CELLS - PLANS.keys()),
     resources:
         mem_mb=2000,
         runtime="10m",

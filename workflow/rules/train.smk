@@ -13,6 +13,8 @@ rule train:
         "logs/train/{cell}.log",
     benchmark:
         "benchmarks/train/{cell}.tsv"
+    wildcard_constraints:
+        cell=one_of(PLANS),
     priority: 1
     threads: STUDY.threads
     resources:

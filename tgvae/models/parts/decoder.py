@@ -7,6 +7,10 @@ from tgvae.config.model import Network
 from tgvae.models.batches import Batch
 from tgvae.models.parts.softmax import Softmax
 
+# Small weights, scaled up, move faster under Adam and can double as an output layer. Much more gain than
+# this costs a GRU about 5% in perplexity.
+EMBEDDING_GAIN = 3.0
+
 
 class LSTM(nn.Module):
     """With its two states stacked in one tensor, so that it can stand in for a GRU."""
@@ -36,16 +40,21 @@ class Decoder(nn.Module):
         self.output = output or Softmax(network.hidden, words)
 
     def embed(self, words: Tensor) -> Tensor:
-        """Small weights, scaled up, move faster under Adam and can double as an output layer."""
-        return self.dropout(self.embedding(words) * self.embedding.embedding_dim**0.5)
+        return self.dropout(self.embedding(words) * EMBEDDING_GAIN)
 
     def forward(self, words: Tensor, code: Tensor, state: Tensor | None = None) -> tuple[Tensor, Tensor]:
         """Words [L, B] -> states [L, B, H], and the state [1 or 2, B, H] to go on from."""
-        inputs = self.embed(words)
-        if self.start is not None:
-            z = code[:, : self.latent]
-            inputs = torch.cat([inputs, z.expand(len(words), -1, -1)], 2)
-            state = self.start(z).tanh().float()[None] if state is None else state
+        return self.run(self.embed(words), code, state)
+
+    def first_state(self, code: Tensor) -> Tensor:
+        assert self.start is not None
+        return self.start(code[:, : self.latent]).tanh().float()[None]
+
+    def run(self, inputs: Tensor, code: Tensor, state: Tensor | None) -> tuple[Tensor, Tensor]:
+        """The same for words that are already embedded."""
+        if self.latent:
+            inputs = torch.cat([inputs, code[:, : self.latent].expand(len(inputs), -1, -1)], 2)
+            state = self.first_state(code) if state is None else state
         states, state = self.rnn(inputs, state)
         return self.dropout(states), state
 

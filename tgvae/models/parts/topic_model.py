@@ -1,4 +1,4 @@
-"""The neural topic model (sections 2.1 and 3.3) and the prior that its topics define (equation 4)."""
+"""The neural topic model (sections 2.1 and 3.3)."""
 
 from itertools import pairwise
 
@@ -7,7 +7,6 @@ import torch.nn.functional as F
 from torch import Tensor, nn
 
 from tgvae.device import full_precision
-from tgvae.models.parts.mixture import Mixture
 
 # Adam moves a weight by about the learning rate a step, and a topic's logits have to travel several nats.
 LOGIT_GAIN = 30.0
@@ -74,15 +73,3 @@ def angular_diversity(beta: Tensor) -> Tensor:
     unit = F.normalize(beta, dim=1)
     angles = (unit @ unit.T).clamp(max=1 - 1e-6).acos()  # the slope of acos is infinite at 1
     return angles.mean() - angles.var(correction=0)
-
-
-class TopicPrior(nn.Module):
-    def __init__(self, words: int, hidden: int, latent: int) -> None:
-        super().__init__()
-        self.network = feed_forward(words, hidden, 2 * latent)
-
-    def forward(self, log_usage: Tensor, beta: Tensor) -> Mixture:
-        # Raw probabilities are so small that all topics would get nearly the same component.
-        roots = (beta + 1e-12).sqrt()
-        mean, log_var = self.network(roots - roots.mean(0)).float()[None].chunk(2, 2)
-        return Mixture(log_usage, mean, log_var)

@@ -1,0 +1,80 @@
+"""A cell, with exactly the settings that each of its steps reads."""
+
+from dataclasses import dataclass
+
+from tgvae.config.decoding import Decoding
+from tgvae.config.likelihood import Likelihood
+from tgvae.config.model import Architecture
+from tgvae.config.rouge import Rouge
+from tgvae.config.sampling import Sampling
+from tgvae.config.schema import CellSettings, Row
+from tgvae.config.scoring import Cell, Scoring
+from tgvae.config.training import Run
+from tgvae.config.validation import require_known
+from tgvae.errors import UserError
+
+# Each model, with the optional groups of settings that it reads. Its code is tgvae/models/NAME.py.
+MODELS = {
+    "lm": (),
+    "lm-carry": (),
+    "vae": ("latent",),
+    "lda-lstm": ("topic_model",),
+    "topic-rnn": ("topic_model",),
+    "tdlm": ("topic_model",),
+    "tgvae": ("latent", "topic_model"),
+    "tgvae-plus": ("latent", "topic_model"),
+}
+SUMMARISERS = {
+    "seq2seq": ("summary",),
+    "var-seq2seq": ("summary", "latent"),
+    "tgvae": ("summary", "latent", "topic_model"),
+}
+
+
+@dataclass(frozen=True)
+class Plan:
+    cell: Cell
+    run: Run
+
+
+@dataclass(frozen=True)
+class TextPlan(Plan):
+    likelihood: Likelihood
+    sampling: Sampling
+    scoring: Scoring
+
+
+@dataclass(frozen=True)
+class SummaryPlan(Plan):
+    decoding: Decoding
+    rouge: Rouge
+
+
+def groups_of(row: Row, paired: bool, where: str) -> tuple[str, ...]:
+    """The settings that a row's model reads, once the row is found to fit it."""
+    require_known(row.model, SUMMARISERS if paired else MODELS, "summariser" if paired else "model")
+    groups = SUMMARISERS[row.model] if paired else MODELS[row.model]
+    if "topic_model" in groups and row.topics < 2:
+        raise UserError(f"The config's `{where}` is a {row.model}, which needs `topics` of 2 or more.")
+    for key, group in {"topics": "topic_model", "flows": "latent"}.items():
+        if getattr(row, key) and group not in groups:
+            raise UserError(f"The config's `{where}` is a {row.model}, which has no `{key}`. Remove the key.")
+    return groups
+
+
+def plan(cell: Cell, settings: CellSettings, groups: tuple[str, ...]) -> Plan:
+    parts = {group: getattr(settings, group) for group in ("network", *groups)}
+    architecture = Architecture(model=cell.model, topics=cell.topics, flows=cell.flows, **parts)
+    if architecture.as_printed and (
+        cell.model != "tgvae" or cell.variant == "default" or architecture.summary
+    ):
+        raise UserError(
+            f"{cell.name} leaves a fault of the paper in. Only a named `variant` of `tgvae` for text "
+            "generation may, so that it cannot be taken for a sound model."
+        )
+    run = Run(**settings.training.model_dump(), architecture=architecture, seed=cell.seed)
+    if architecture.summary:
+        return SummaryPlan(cell, run, settings.decoding, settings.rouge)
+    # Without a latent code the likelihood is exact, so the number of samples must not rerun it.
+    likelihood = settings.likelihood.model_copy(update={} if architecture.latent else {"samples": 1})
+    return TextPlan(cell, run, likelihood, settings.sampling, settings.scoring)

@@ -1,0 +1,70 @@
+"""Summaries of a split, and of tokenised text."""
+
+import re
+from collections import defaultdict
+from functools import partial
+from itertools import count
+from pathlib import Path
+
+import numpy as np
+import torch
+
+from tgvae.config.decoding import Decoding, Search
+from tgvae.corpus.prepared import END, Corpus, Split
+from tgvae.decoding.beam import beam_search
+from tgvae.errors import UserError
+from tgvae.files import write_json
+from tgvae.lineage.step import step
+from tgvae.models import store
+from tgvae.models.base import Model
+from tgvae.models.seq2seq import Seq2Seq
+
+BATCH = {"cpu": 32, "cuda": 512}
+
+
+@step("summaries")
+def summarise(settings: Decoding, corpus: Path, model: list[Path], summaries: Path) -> None:
+    trained, prepared = store.load(model[0].parent), Corpus.load(corpus)
+    written = {
+        name: [" ".join(prepared.spell(ids)) for ids in summary_ids(trained, split, settings)]
+        for name, split in prepared.held_out(settings.valid_documents).items()
+    }
+    write_json(
+        summaries, {"summaries": written, "topics": trained.topics(), "components": trained.components()}
+    )
+
+
+@torch.no_grad()
+def summary_ids(model: Model, split: Split, search: Search) -> list[list[int]]:
+    if not isinstance(model, Seq2Seq):
+        raise UserError(
+            "This model was not trained on summaries. Name a summariser, or use `tgvae generate`."
+        )
+    pairs, size, found = model.eval().pieces(split), len(model.lexicon.words), []
+    for rows in torch.arange(len(split), device=model.device).split(BATCH[model.device.type]):
+        batch = pairs.batch(rows, 0)  # without a word of the reference
+        reading, state = model.begin(batch)
+        best = beam_search(partial(model.advance, reading.repeat(search.beam)), state, search)
+        for slots, source in zip(best, batch.source.tolist(), strict=True):
+            found.append([slot if slot < size else source[slot - size] for slot in slots])
+    return found
+
+
+def summarise_tokens(model: Model, sources: list[list[str]], search: Search) -> list[list[str]]:
+    """Summaries of any tokenised sentences. An empty source has an empty summary."""
+    words = model.lexicon.words
+    ids = defaultdict(count(len(words)).__next__, {word: i for i, word in enumerate(words) if i != END})
+    mask = partial(re.sub, r"\d", "#") if model.lexicon.masks_digits else str
+    split = Split.of(
+        [np.array([*(ids[mask(word)] for word in source), END, END], np.int32) for source in sources]
+    )
+    spelling = {index: word for word, index in ids.items()}
+    summaries = []
+    for source, summary in zip(sources, summary_ids(model, split, search), strict=True):
+        unmasked = {
+            mask(word): word for word in reversed(source)
+        }  # a masked number is the source's first like it
+        summaries.append(
+            [unmasked.get(spelling[index], spelling[index]) for index in summary] if source else []
+        )
+    return summaries

@@ -1,0 +1,72 @@
+"""Scoring a cell's summaries, and the baseline that copies the source's first words."""
+
+from pathlib import Path
+from typing import Any
+
+from tgvae.config.rouge import Lead, Rouge
+from tgvae.corpus.prepared import UNKNOWN, Corpus, Split
+from tgvae.files import read_json, write_json
+from tgvae.lineage.step import step
+from tgvae.metrics.npmi import npmi
+from tgvae.metrics.rouge import rouge
+from tgvae.metrics.topics import topic_diversity
+
+PROTOCOLS: dict[str, dict[str, Any]] = {"duc2004": {"recall": True, "byte_limit": 75}}  # else full-length F1
+EXAMPLES = 4  # the first of the test split, whose order is random
+LEAD_LENGTHS = range(1, 31)
+
+
+@step("scores")
+def score_summaries(settings: Rouge, corpus: Path, summaries: Path, scores: Path) -> None:
+    prepared, written = Corpus.load(corpus), read_json(summaries)
+    topics = written.get("topics")
+    found = [topic_diversity(topics)] if topics else []
+    for name, outputs in written["summaries"].items():
+        split = prepared.splits[name].head(len(outputs))
+        own = rouge(
+            outputs, _references(prepared, split), ascii_only=settings.ascii_only, **PROTOCOLS.get(name, {})
+        )
+        if topics and name not in PROTOCOLS:
+            own.append(npmi(topics, map(prepared.spell, split.documents())))
+        found += [score._replace(split=name) for score in own]
+    examples = _examples(prepared, written.pop("summaries")["test"][:EXAMPLES])
+    content = {"scores": [s._asdict() for s in found], "corpus": prepared.statistics(), "examples": examples}
+    write_json(scores, written | content)
+
+
+@step("summaries")
+def lead(settings: Lead, corpus: Path, summaries: Path) -> None:
+    """The number of words is the best for ROUGE-1 on validation data, under each test set's own protocol."""
+    prepared = Corpus.load(corpus)
+    splits = prepared.held_out(settings.valid_documents)
+    references = _references(prepared, splits["valid"])
+
+    def first_words(split: Split, length: int) -> list[str]:
+        return [" ".join(prepared.spell(source[source != UNKNOWN][:length])) for source, *_ in split.pairs()]
+
+    def best_length(protocol: dict[str, Any]) -> int:
+        outputs = (first_words(splits["valid"], length) for length in LEAD_LENGTHS)
+        values = [rouge(o, references, ascii_only=settings.ascii_only, **protocol)[0].value for o in outputs]
+        return LEAD_LENGTHS[values.index(max(values))]
+
+    usual = best_length({})
+    lengths = {name: best_length(PROTOCOLS[name]) if name in PROTOCOLS else usual for name in splits}
+    written = {name: first_words(split, lengths[name]) for name, split in splits.items()}
+    write_json(summaries, {"summaries": written, "lead_words": lengths})
+
+
+def _references(corpus: Corpus, split: Split) -> list[list[str]]:
+    return [[" ".join(corpus.spell(summary)) for summary in summaries] for _, *summaries in split.pairs()]
+
+
+def _examples(corpus: Corpus, outputs: list[str]) -> list[dict[str, Any]]:
+    """With the topic words that Table 6 marks: those of the output that the reference lacks."""
+    topic_words, examples = set(corpus.spell(corpus.lexicon.topic_words)), []
+    for output, pair in zip(outputs, corpus.splits["test"].head(len(outputs)).pairs(), strict=True):
+        source, reference = map(corpus.spell, pair[:2])
+        added = topic_words.intersection(output.split()).difference(reference)
+        texts = {"source": " ".join(source), "reference": " ".join(reference), "summary": output}
+        examples.append(
+            texts | {"from_source": sorted(added & set(source)), "new": sorted(added - set(source))}
+        )
+    return examples

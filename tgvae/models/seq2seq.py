@@ -1,0 +1,134 @@
+"""`seq2seq`: a GRU that attends to the source, and can copy its words (See et al. 2017)."""
+
+from typing import NamedTuple
+
+import torch
+import torch.nn.functional as F
+from torch import Tensor, nn
+
+from tgvae.config.model import Architecture
+from tgvae.corpus.prepared import UNKNOWN, Lexicon, Split
+from tgvae.errors import UserError
+from tgvae.models.base import Evidence, Model
+from tgvae.models.batches import Batch
+from tgvae.models.pairs import PairBatch, Pairs
+from tgvae.models.parts.attention import Attention, Memory
+from tgvae.models.parts.decoder import Decoder
+
+
+class Reading(NamedTuple):
+    """What a summary is written from. It stays the same at every step."""
+
+    memory: Memory
+    z: Tensor  # [B, Z]
+    slots: Tensor  # [B, S]: each source word's id, or for a rare one V plus the place where it first stands
+
+    def repeat(self, times: int) -> "Reading":
+        *memory, z, slots = (part.repeat_interleave(times, 0) for part in (*self.memory, self.z, self.slots))
+        return Reading(Memory(*memory), z, slots)
+
+
+class Seq2Seq(Model):
+    def __init__(self, architecture: Architecture, lexicon: Lexicon) -> None:
+        super().__init__(architecture, lexicon)
+        assert architecture.summary
+        embedding, hidden = architecture.network.embedding, architecture.network.hidden
+        self.latent = architecture.latent.size if architecture.latent else 0
+        self.attention = Attention(embedding, hidden)
+        # Its code is the attention's context and z, anew at each step.
+        self.decoder = Decoder(architecture.network, len(lexicon.words), 2 * hidden + self.latent)
+        self.readout = nn.Linear(3 * hidden + embedding, hidden)
+        self.gate = nn.Linear(hidden, 1) if architecture.summary.copy_words else None
+
+    def pieces(self, split: Split, as_trained: bool = False) -> Pairs:
+        return Pairs(split, self.lexicon, self.architecture, self.device)
+
+    def draw_code(self, count: int, topics: Tensor | None = None) -> Tensor:
+        raise UserError("This model writes summaries, and needs a source. Use `tgvae summarize`.")
+
+    def infer(
+        self, batch: Batch, summary: Tensor, kl_weight: Tensor | float
+    ) -> tuple[Tensor, Tensor, Tensor | float]:
+        """z [B, Z] from the source alone, its KL [B], and the loss of the prior."""
+        return summary[:, :0], summary.new_zeros(len(summary)), 0.0
+
+    def best_code(self, summary: Tensor) -> Tensor:
+        """The z that summaries are decoded with. No draw enters it."""
+        return summary[:, :0]
+
+    def loss(self, batch: Batch, kl_weight: Tensor) -> Tensor:
+        assert isinstance(batch, PairBatch)
+        memory = self._encode(batch)
+        z, kl, prior_loss = self.infer(batch, memory.summary, kl_weight)
+        features, weights = self._follow(batch, memory, z)
+        if self.gate is None:
+            words = self.decoder.output.loss(features, z, self._known(batch.targets))
+        else:
+            words = -self._log_prob(batch, features, weights, z).sum()
+        return words + kl_weight * kl.sum() + prior_loss
+
+    def evidence(self, batch: Batch, samples: int) -> Evidence:
+        assert isinstance(batch, PairBatch)
+        memory = self._encode(batch)
+        z, kl, _ = self.infer(batch, memory.summary, 1)
+        elbo = self._log_prob(batch, *self._follow(batch, memory, z), z).sum(0) - kl
+        return Evidence(elbo, elbo, kl.float(), elbo)
+
+    def begin(self, batch: PairBatch) -> tuple[Reading, Tensor]:
+        """For a search: the reading, and the first state [B, H]."""
+        memory, source, size = self._encode(batch), batch.source, len(self.lexicon.words)
+        first = (source[:, :, None] == source[:, None]).int().argmax(2)
+        z = self.best_code(memory.summary)
+        return Reading(memory, z, source.where(source < size, size + first)), self._first_state(memory, z)
+
+    def advance(self, reading: Reading, words: Tensor, state: Tensor) -> tuple[Tensor, Tensor]:
+        """For a search: log p of the next word, [B, V] or with copying [B, V + S], and the state."""
+        features, weights, state = self._step(
+            self.decoder.embed(self._known(words)), reading.memory, reading.z, state
+        )
+        log_probs = self.decoder.output(features[None], reading.z)[0]
+        if self.gate is None:
+            return log_probs, state
+        gate = self.gate(features).float().sigmoid()
+        generated = F.pad(gate * log_probs.exp(), (0, weights.shape[1]))
+        return generated.scatter_add(1, reading.slots, (1 - gate) * weights).log(), state
+
+    def _known(self, words: Tensor) -> Tensor:
+        return words.masked_fill(words >= len(self.lexicon.words), UNKNOWN)
+
+    def _encode(self, batch: PairBatch) -> Memory:
+        return self.attention.read(self.decoder.embed(self._known(batch.source)), batch.source_lengths)
+
+    def _first_state(self, memory: Memory, z: Tensor) -> Tensor:
+        return self.decoder.first_state(torch.cat([memory.summary, z], 1))[0]
+
+    def _step(
+        self, embedded: Tensor, memory: Memory, z: Tensor, state: Tensor
+    ) -> tuple[Tensor, Tensor, Tensor]:
+        """The output layer's features [B, H], the attention's weights [B, S], and the next state [B, H]."""
+        context, weights = self.attention(memory, state)
+        output, state = self.decoder.run(embedded[None], torch.cat([context, z], 1), state[None])
+        return self.readout(torch.cat([output[0], context, embedded], 1)).tanh(), weights, state[0]
+
+    def _follow(self, batch: PairBatch, memory: Memory, z: Tensor) -> tuple[Tensor, Tensor]:
+        """Features [L, B, H] and attention [L, B, S] along the true summary."""
+        state, features, weights = self._first_state(memory, z), [], []
+        for embedded in self.decoder.embed(self._known(batch.inputs)):
+            step_features, step_weights, state = self._step(embedded, memory, z, state)
+            features.append(step_features)
+            weights.append(step_weights)
+        return self.decoder.dropout(torch.stack(features)), torch.stack(weights)
+
+    def _log_prob(self, batch: PairBatch, features: Tensor, weights: Tensor, z: Tensor) -> Tensor:
+        """[L, B]. With copying, a rare word that the source holds is itself; any other rare word is <unk>."""
+        known = self._known(batch.targets)
+        log_probs = self.decoder.output.log_prob(features, z, known)
+        if self.gate is None:
+            return log_probs
+        targets = batch.targets.where((batch.targets[..., None] == batch.source).any(2), known)
+        copied = (weights * (targets[..., None] == batch.source)).sum(2)
+        gate = self.gate(features)[..., 0].float().sigmoid()
+        return (gate * log_probs.exp() * (targets == known) + (1 - gate) * copied + 1e-20).log()
+
+
+MODEL = Seq2Seq

@@ -1,0 +1,77 @@
+# Summaries of the held-out sources, and their scores.
+
+
+rule summarise:
+    """Beam search over the held-out sources."""
+    input:
+        corpus=corpus_of,
+        model=layout.MODEL,
+    output:
+        summaries=layout.SUMMARIES,
+        lineage=layout.lineage("summarise", "{cell}"),
+    log:
+        "logs/summarise/{cell}.log",
+    benchmark:
+        "benchmarks/summarise/{cell}.tsv"
+    wildcard_constraints:
+        cell=one_of(SUMMARY_CELLS & PLANS.keys()),
+    threads: STUDY.threads
+    resources:
+        mem_mb=3000,
+        runtime="30m",
+        gpu=int(HAS_GPU),
+    params:
+        call=call("tgvae.decoding.summarise.summarise", lambda w: PLANS[w.cell].decoding),
+        files=files,
+    shell:
+        RUN
+
+
+rule lead:
+    """The first words of each source, as many as validation data favours."""
+    input:
+        corpus=corpus_of,
+    output:
+        summaries=layout.SUMMARIES,
+        lineage=layout.lineage("lead", "{cell}"),
+    log:
+        "logs/lead/{cell}.log",
+    benchmark:
+        "benchmarks/lead/{cell}.tsv"
+    wildcard_constraints:
+        cell=one_of(SUMMARY_CELLS - PLANS.keys()),
+    resources:
+        mem_mb=3000,
+        runtime="30m",
+    params:
+        call=call("tgvae.metrics.summaries.lead", lambda w: STUDY.lead),
+        files=files,
+    shell:
+        RUN
+
+
+rule score_summaries:
+    """ROUGE, and the coherence of any topics."""
+    input:
+        corpus=corpus_of,
+        summaries=layout.SUMMARIES,
+    output:
+        scores=layout.SCORES,
+        lineage=layout.lineage("score_summaries", "{cell}"),
+    log:
+        "logs/score_summaries/{cell}.log",
+    benchmark:
+        "benchmarks/score_summaries/{cell}.tsv"
+    wildcard_constraints:
+        cell=one_of(SUMMARY_CELLS),
+    resources:
+        mem_mb=3000,
+        runtime="30m",
+    params:
+        call=call(
+            "tgvae.metrics.summaries.score_summaries",
+            lambda w: PLANS[w.cell].rouge if w.cell in PLANS else STUDY.lead.rouge,
+        ),
+        files=files,
+    shell:
+        RUN
