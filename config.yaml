@@ -41,7 +41,7 @@ corpora:
     rough_words: 4000
   bbc:  # BBC News (Greene and Cunningham 2006)
     source:
-      file: bbc-fulltext.zip
+      file: bbc-fulltext.zip  # we know no official digest, so this one download is not checked
       url: http://mlg.ucd.ie/files/datasets/bbc-fulltext.zip
     reading: {layout: bbc, pairs: true}
     vocabulary: *few-pairs
@@ -81,7 +81,7 @@ defaults:  # the paper's sizes, and our choice where it states none
   sampling: {sentences: 10000, per_topic: 100, temperatures: [0.6, 0.8, 1.0, 1.2], per_temperature: 1000}
   scoring: {references: 10000}
   summary: {source_length: 64, copy_words: false}
-  decoding: {beam: 5, max_words: 30, length_penalty: 1.0, distinct_bigrams: true, valid_documents: 2000}
+  decoding: {beam: 5, max_words: 30, length_penalty: 1.0, no_repeats: true, valid_documents: 2000}
   rouge: {ascii_only: false}
 
 models:
@@ -123,7 +123,7 @@ studies:
         network: {dropout: 0.3}
         topic_model: {context: 48}
         summary: {source_length: 48, copy_words: true}  # a few thousand pairs are too few to learn names from
-        training: {steps: 250, learning_rate: 0.003, validation_documents: 500}
+        training: {steps: 250, learning_rate: 0.005, validation_documents: 500}
       rows: &summarisers
         - {model: seq2seq}
         - {model: var-seq2seq, flows: 10}
@@ -153,7 +153,7 @@ studies:
     seeds: [1, 2, 3]
     settings:
       <<: *small
-      training: {steps: 2000, batch: 64, learning_rate: 0.008, validations: 5, validation_documents: 40}
+      training: {steps: 1500, batch: 64, learning_rate: 0.008, validations: 5, validation_documents: 40}
       likelihood: {samples: 10, documents: 100}
       sampling: {per_temperature: 500}
     rows: &grid
@@ -176,7 +176,7 @@ studies:
       datasets: [reuters, bbc]
       settings:
         <<: *small-summaries
-        training: {steps: 1500, learning_rate: 0.003, validations: 6, validation_documents: 500}
+        training: {steps: 1200, learning_rate: 0.005, validations: 6, validation_documents: 500}
       rows: *summarisers
 
   open:  # the paper's sizes on the public IMDB archive; needs a GPU

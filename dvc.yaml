@@ -5,14 +5,38 @@ stages:
     cmd: snakemake --cores all --config study=quick
     deps: [tgvae, workflow]
     params:
-      - config.yaml: [corpora.news, defaults, models, studies.quick]
+      - config.yaml: [corpora, defaults, models, variants, studies.quick]
     outs:
       - results/quick: {persist: true}
+  tuning:
+    frozen: true  # costly, so a bare `dvc repro` leaves it out: dvc unfreeze STUDY
+    cmd: snakemake --cores all --config study=tuning
+    deps: [tgvae, workflow]
+    params:
+      - config.yaml: [corpora, defaults, models, variants, studies.tuning]
+    outs:
+      - results/tuning: {persist: true}
+  laptop:
+    frozen: true
+    cmd: snakemake --cores all --config study=laptop
+    deps: [tgvae, workflow]
+    params:
+      - config.yaml: [corpora, defaults, models, variants, studies.laptop]
+    outs:
+      - results/laptop: {persist: true}
   open:
-    frozen: true  # hours of a GPU, so a bare `dvc repro` leaves it out: dvc unfreeze open
+    frozen: true
     cmd: snakemake --cores all --config study=open
     deps: [tgvae, workflow]
     params:
-      - config.yaml: [corpora.imdb, defaults, models, studies.open]
+      - config.yaml: [corpora, defaults, models, variants, studies.open]
     outs:
       - results/open: {persist: true}
+  paper:
+    frozen: true
+    cmd: snakemake --cores all --config study=paper
+    deps: [tgvae, workflow]
+    params:
+      - config.yaml: [corpora, defaults, models, variants, studies.paper]
+    outs:
+      - results/paper: {persist: true}

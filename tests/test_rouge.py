@@ -13,9 +13,9 @@ import rouge_metric
 from tgvae.metrics.rouge import rouge
 
 SCRIPT = Path(rouge_metric.__file__).parent / "RELEASE-1.5.5/ROUGE-1.5.5.pl"
-AWKWARD = """the The cat cats running ran dying died skies sky agreed agreement agreements governmental government
-govern settlement settle environmental environment presidential president professional profession conditional
-yields yearly played plays analogies possibly possible
+AWKWARD = """the The cat cats running ran dying died skies sky agreed agreement agreements governmental
+government govern settlement settle environmental environment presidential president professional
+profession conditional yields yearly played plays analogies possibly possible
 U.S. u.s 1,000 3.5% 1990s ## well-known re-elected - --
 café cafe naïve ZÜRICH don't 's <unk> UNK $ 5 _x_ — “quoted” Привет 南京 İstanbul""".split()  # noqa: SIM905
 

@@ -47,7 +47,7 @@ def log_prob(advance, state, words):
 def test_beam_1_is_greedy(seed):
     advance, states = toy(seed)
     for state, found in zip(
-        states, beam_search(advance, states, Search(beam=1, max_words=6, distinct_bigrams=False)), strict=True
+        states, beam_search(advance, states, Search(beam=1, max_words=6, no_repeats=False)), strict=True
     ):
         words, state = [END], state[None]
         while len(words) <= 6 and (len(words) == 1 or words[-1] != END):
@@ -60,9 +60,11 @@ def test_beam_1_is_greedy(seed):
 @pytest.mark.parametrize(("seed", "penalty", "distinct"), list(product(range(3), [0, 1], [False, True])))
 def test_a_wide_beam_finds_the_best_of_all_sequences(seed, penalty, distinct):
     advance, states = toy(seed)
-    search = Search(beam=200, max_words=4, length_penalty=penalty, distinct_bigrams=distinct)
+    search = Search(beam=200, max_words=4, length_penalty=penalty, no_repeats=distinct)
     candidates = [list(words) for length in range(1, 5) for words in product([2, 3, 4], repeat=length)]
-    candidates = [c for c in candidates if not distinct or len(set(pairwise(c))) == len(c) - 1]
+    candidates = [
+        c for c in candidates if not distinct or len({(a, b) for a, b in pairwise(c) if a != b}) == len(c) - 1
+    ]
     for state, found in zip(states, beam_search(advance, states, search), strict=True):
         scores = [log_prob(advance, state[None], [*c, END][:4]) / (len(c) + 1) ** penalty for c in candidates]
         assert found == candidates[np.argmax(scores)]

@@ -10,7 +10,8 @@ class Search(Settings):
     max_words: PositiveInt = 30
     length_penalty: NonNegativeFloat = 1.0
     """Finished hypotheses are ranked by log probability over length to this power."""
-    distinct_bigrams: bool = True
+    no_repeats: bool = True
+    """No word follows itself, and no pair of words occurs twice."""
 
 
 class Decoding(Search):

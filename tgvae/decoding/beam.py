@@ -27,9 +27,10 @@ def beam_search(advance: Advance, state: Tensor, search: Search) -> list[list[in
     for step in range(search.max_words):
         log_probs, state = advance(words[:, -1], state)
         log_probs[:, [UNKNOWN, END] if step == 0 else [UNKNOWN]] = -math.inf
-        if search.distinct_bigrams:  # whatever has followed the last word before may not follow it again
+        if search.no_repeats:  # ban the last word, and whatever has followed it before
             rows, places = (words[:, :-1] == words[:, -1:]).nonzero(as_tuple=True)
             log_probs[rows, words[rows, places + 1]] = -math.inf
+            log_probs.scatter_(1, words[:, -1:], -math.inf)
         log_probs[finished] = -math.inf
         log_probs[finished, END] = 0
         scores, best = (scores.view(-1, 1) + log_probs).view(items, -1).topk(beam)
