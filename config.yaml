@@ -154,7 +154,7 @@ studies:
     settings:
       <<: *small
       training: {steps: 1500, batch: 64, learning_rate: 0.008, validations: 5, validation_documents: 40}
-      likelihood: {samples: 10, documents: 100}
+      likelihood: {samples: 8, documents: 80}
       sampling: {per_temperature: 500}
     rows: &grid
       - {model: lm}

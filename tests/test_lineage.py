@@ -14,6 +14,7 @@ def test_a_step_describes_itself_without_paths(tmp_path):
     download(
         Source(file="x", url=(tmp_path / "remote").as_uri()), tmp_path, "lineage/a/x.json", source="data/x"
     )
+    (tmp_path / "lineage/a/vanished.json").symlink_to("nowhere")  # listed, but gone when it is read
     (entry,) = ancestry(tmp_path / "data/x", tmp_path)
     assert entry["outputs"] == {"data/x": hashlib.sha256(b"text").hexdigest()}
     assert {"settings", "seed", "code", "commit", "dirty", "packages", "hardware", "seconds"} < set(entry)

@@ -4,6 +4,7 @@ import json
 import re
 import time
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from pathlib import Path
@@ -71,7 +72,10 @@ def step(*outputs: str) -> Callable[[Callable[..., None]], Step]:
 
 def ancestry(path: Path, folder: Path) -> Iterator[dict[str, Any]]:
     """The lineage of `path` and of all that it was made from, sources first, matched by content."""
-    entries = [read_json(file) for file in sorted(folder.glob("lineage/*/*.json"))]
+    entries = []
+    for file in sorted(folder.glob("lineage/*/*.json")):
+        with suppress(FileNotFoundError):  # Snakemake removes another job's lineage when that job starts
+            entries.append(read_json(file))
     makers = {output: entry for entry in entries for output in entry["outputs"].items()}
     seen: set[int] = set()
 
