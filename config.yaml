@@ -156,6 +156,9 @@ studies:
       training: {steps: 1500, batch: 64, learning_rate: 0.008, validations: 5, validation_documents: 40}
       likelihood: {samples: 8, documents: 80}
       sampling: {per_temperature: 500}
+    models:
+      lda-lstm: {training: {learning_rate: 0.012}}
+      tdlm: {training: {learning_rate: 0.012}}
     rows: &grid
       - {model: lm}
       - {model: lm-carry}
