@@ -5,8 +5,10 @@ import io
 import math
 import tarfile
 import zipfile
+from itertools import product
 
 import numpy as np
+import pytest
 import torch
 
 from tgvae.config.model import Architecture
@@ -85,9 +87,24 @@ def architecture(
 
 
 def run(model, **changes):
+    """For a model's name or its architecture."""
     settings = {"steps": 40, "batch": 16, "learning_rate": 0.01, "validations": 2, "validation_documents": 20}
-    settings |= {"patience": 3, "cuda_graphs": False, "seed": 1, "architecture": architecture(model)}
+    settings |= {
+        "patience": 3,
+        "cuda_graphs": False,
+        "seed": 1,
+        "architecture": architecture(model) if isinstance(model, str) else model,
+    }
     return Run(**settings | changes)
+
+
+def every_kind():
+    """Each model and each summariser, as (architecture, corpus)."""
+    text, paired = corpus(), pairs()
+    kinds = {name: (architecture(name), text) for name in MODELS}
+    for name, copy_words in product(SUMMARISERS, (False, True)):
+        kinds[f"{name} summaries, copy={copy_words}"] = architecture(name, copy_words=copy_words), paired
+    return [pytest.param(*kind, id=name) for name, kind in kinds.items()]
 
 
 def random_model(model, corpus, noise=0.1, **shape):

@@ -105,9 +105,7 @@ def test_the_leak_is_in_the_printed_bound_alone(corpus):
 
 def test_an_ignored_flow_prints_a_bound_below_the_entropy_of_the_text(corpus):
     architecture = synthetic.architecture("tgvae", flows=4, free_flow=True)
-    found = scores(
-        fit(synthetic.run("tgvae", steps=600, batch=32, architecture=architecture), corpus, CPU)[0], corpus
-    )
+    found = scores(fit(synthetic.run(architecture, steps=600, batch=32), corpus, CPU)[0], corpus)
     assert found["ppl_as_printed"] < synthetic.best_perplexity(topic_known=True) < found["ppl"]
 
 

@@ -4,8 +4,9 @@ import pytest
 import torch
 
 from tests import synthetic
-from tgvae.config.plan import MODELS
+from tgvae.config.decoding import Search
 from tgvae.decoding.sampler import sample
+from tgvae.decoding.summarise import summary_ids
 from tgvae.models import store
 from tgvae.models.likelihood import measure
 from tgvae.training.stepper import Stepper
@@ -14,10 +15,10 @@ from tgvae.training.trainer import batches, fit
 pytestmark = pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a GPU")
 
 
-@pytest.mark.parametrize("name", MODELS)
-def test_graphs_match_eager_training_with_annealing(name, corpus):
+@pytest.mark.parametrize(("architecture", "corpus"), synthetic.every_kind())
+def test_graphs_match_eager_training_with_annealing(architecture, corpus):
     eager, graphs = (
-        fit(synthetic.run(name, steps=400, batch=32, cuda_graphs=on), corpus)[1] for on in (0, 1)
+        fit(synthetic.run(architecture, steps=400, batch=32, cuda_graphs=on), corpus)[1] for on in (0, 1)
     )
     assert graphs["cuda_graphs"] and not eager["cuda_graphs"]
     assert graphs["curve"][-1]["valid_ppl"] == pytest.approx(eager["curve"][-1]["valid_ppl"], rel=0.05)
@@ -37,11 +38,13 @@ def test_a_graph_follows_the_learning_rate_and_the_kl_weight(corpus):
     assert not torch.equal(model.decoder.output.weight, before)
 
 
-@pytest.mark.parametrize("name", MODELS)
-def test_a_model_from_a_gpu_works_on_a_cpu(name, corpus, tmp_path):
-    model = fit(synthetic.run(name), corpus)[0]
+@pytest.mark.parametrize(("architecture", "corpus"), synthetic.every_kind())
+def test_a_model_from_a_gpu_works_on_a_cpu(architecture, corpus, tmp_path):
+    model = fit(synthetic.run(architecture), corpus)[0]
     store.save(model, tmp_path)
     both = (model, store.load(tmp_path, torch.device("cpu")))
     gpu, cpu = (measure(m, m.pieces(corpus.splits["valid"]), 50, 0).log_likelihood.sum() for m in both)
     assert gpu == pytest.approx(cpu, rel=0.01)
-    assert all(sample(model, 10))
+    assert all(
+        summary_ids(model, corpus.splits["valid"], Search()) if architecture.summary else sample(model, 10)
+    )

@@ -105,11 +105,7 @@ def test_search_and_training_see_one_distribution(copy_words, pairs):
 
 @pytest.mark.parametrize("name", SUMMARISERS)
 def test_summarisers_learn_to_copy_words_that_they_never_saw(name, pairs):
-    run = synthetic.run(
-        name if name == "tgvae" else "lm",
-        steps=300,
-        architecture=synthetic.architecture(name, copy_words=True),
-    )
+    run = synthetic.run(synthetic.architecture(name, copy_words=True), steps=300)
     model = fit(run, pairs, torch.device("cpu"))[0]
     right = [
         found == summary.tolist()

@@ -7,7 +7,6 @@ import torch
 from tests import synthetic
 from tests.synthetic import best_perplexity
 from tgvae.config.likelihood import Likelihood
-from tgvae.config.plan import MODELS
 from tgvae.corpus.prepared import END, UNKNOWN, Corpus, Split
 from tgvae.decoding.sampler import sample, topic_weights
 from tgvae.errors import UserError
@@ -101,14 +100,14 @@ def test_a_batch_larger_than_the_corpus_trains(corpus):
     assert fit(synthetic.run("lm", steps=3), little, CPU)[1]["tokens"] == 3 * 16
 
 
-@pytest.mark.parametrize("name", MODELS)
-def test_a_step_never_reads_from_the_device(name, corpus, monkeypatch):
-    """Meta tensors have no values. A step that runs on them can be captured in a CUDA graph."""
+@pytest.mark.parametrize(("architecture", "corpus"), synthetic.every_kind())
+def test_a_step_never_reads_from_the_device(architecture, corpus, monkeypatch):
+    """Meta tensors have no values. A step must run on them to be captured in a CUDA graph."""
     autocast = torch.autocast
     monkeypatch.setattr(torch, "autocast", lambda kind, **options: autocast("cpu", **options))
     monkeypatch.setattr("tgvae.models.parts.softmax._chunk_rows", lambda bias: 512)
     monkeypatch.setattr(torch, "is_autocast_enabled", lambda *kind: False)
-    model = build(synthetic.architecture(name, dropout=0.1), corpus.lexicon).to("meta")
+    model = build(architecture, corpus.lexicon).to("meta")
     batch = model.pieces(corpus.splits["train"]).batch(torch.zeros(8, dtype=torch.long, device="meta"), 4)
     model.loss(batch, torch.ones((), device="meta")).backward()
     assert all(weight.grad is not None for weight in model.parameters() if weight.requires_grad)

@@ -99,9 +99,8 @@ def _scoring_seconds(plan: Plan, corpus: Corpus) -> float:
     drawn = sampling.sentences + plan.cell.topics * sampling.per_topic
     drawn += len(sampling.temperatures) * sampling.per_temperature
     sentences = min(drawn, 4 * size)
-    model.decoder.output.bias.data[END] = math.log(
-        len(corpus.lexicon.words) / 20
-    )  # sentences of about 20 words
+    # An untrained model would never end a sentence. This makes them about 20 words long.
+    model.decoder.output.bias.data[END] = math.log(len(corpus.lexicon.words) / 20)
     scoring = _timed(measure, model, model.pieces(probe), min(2, plan.likelihood.samples), 0)
     return scoring * passes + _timed(sample, model, sentences) * drawn / sentences
 

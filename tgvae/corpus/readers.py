@@ -17,6 +17,8 @@ from tgvae.corpus.prepared import SPLITS
 from tgvae.errors import UserError
 
 TOKENISED = ("tdlm", "gigaword")  # layouts that give a sentence a line, with spaces between its tokens
+DAMAGE = (zipfile.BadZipFile, tarfile.TarError, zlib.error, EOFError, KeyError, OSError, UnicodeError)
+REUTERS_STORY = re.compile(r"<TITLE>(.*?)</TITLE>.*<BODY>(.*?)(?i:\s*reuter)?\s*(&#3;)?</BODY>", re.DOTALL)
 NOT_PROSE = re.compile(
     r"""^\s*(\w{0,4}>|[|:\#}\]])   # a quote
     | ^\s*In\ article | (writes|wrote):\s*$  # its attribution
@@ -36,18 +38,10 @@ class Document(NamedTuple):
 def read(layout: str, source: list[Path]) -> Iterator[Document]:
     try:
         yield from READERS[layout](*source)
-    except (
-        zipfile.BadZipFile,
-        tarfile.TarError,
-        zlib.error,
-        EOFError,
-        KeyError,
-        OSError,
-        UnicodeError,
-    ) as error:
+    except DAMAGE as error:
         raise UserError(
             f"{commonpath(source)} is damaged, or is not a corpus in the `{layout}` layout ({error}). "
-            "Replace it with a whole copy."
+            "Replace it with a whole copy, or delete it if it can be downloaded again."
         ) from error
 
 
@@ -63,9 +57,8 @@ def _news(path: Path) -> Iterator[Document]:
 
 def _imdb(path: Path) -> Iterator[Document]:
     for match, content in _members(path, r"aclImdb/(train|test)/(pos|neg|unsup)/[^./]+\.txt"):
-        yield Document(
-            "train" if match[1] == "train" else "held-out", content.decode().replace("<br />", "\n")
-        )
+        pool = "train" if match[1] == "train" else "held-out"
+        yield Document(pool, content.decode().replace("<br />", "\n"))
 
 
 def _newsgroups(path: Path) -> Iterator[Document]:
@@ -89,9 +82,7 @@ def _tdlm(*paths: Path) -> Iterator[Document]:
 def _reuters(path: Path) -> Iterator[Document]:
     for _, content in _members(path, r"reut2-\d+\.sgm"):
         for story in content.decode("latin-1").split("</REUTERS>"):
-            if found := re.search(
-                r"<TITLE>(.*?)</TITLE>.*<BODY>(.*?)(?i:\s*reuter)?\s*(&#3;)?</BODY>", story, re.S
-            ):
+            if found := REUTERS_STORY.search(story):
                 # Brackets hold a company's name, or in a headline its ticker, which the story lacks.
                 title = re.sub(r"(?<=\s)&lt;[^\s>]+>", "", found[1])
                 title, body = (re.sub("[<>]", "", html.unescape(text)) for text in (title, found[2]))
@@ -103,9 +94,8 @@ def _reuters(path: Path) -> Iterator[Document]:
 def _bbc(path: Path) -> Iterator[Document]:
     with zipfile.ZipFile(path) as archive:
         for name in filter(re.compile(r"bbc/\w+/\d+\.txt").fullmatch, archive.namelist()):
-            title, _, text = (
-                archive.read(name).decode(errors="replace").partition("\n")
-            )  # one pound sign is Latin-1
+            story = archive.read(name).decode(errors="replace")  # one file's pound signs are not UTF-8
+            title, _, text = story.partition("\n")
             yield Document("any", text, (title,))
 
 

@@ -56,9 +56,8 @@ def perplexities(model: Model, split: Split, settings: Likelihood) -> list[Score
             scores.append(
                 Score("ppl_as_printed", printed.perplexity(printed.objective), signature(samples=1, **size))
             )
-    return [
-        score for score in scores if math.isfinite(score.value)
-    ]  # a faulty flow's true bound can overflow
+    # The true bound of a model that ignores its flow can overflow.
+    return [score for score in scores if math.isfinite(score.value)]
 
 
 @torch.no_grad()

@@ -11,7 +11,6 @@ from tgvae.config.model import Architecture
 from tgvae.corpus.prepared import Lexicon, Split
 from tgvae.models.batches import Batch, Pieces
 from tgvae.models.parts.decoder import Decoder
-from tgvae.models.parts.prior import Prior
 
 
 class Evidence(NamedTuple):
@@ -27,7 +26,6 @@ class Model(nn.Module, ABC):
     """A decoder, and some way to choose the code that guides it."""
 
     decoder: Decoder
-    prior: Prior  # only with a latent code
     sentences_in_a_row = 1  # how many the sampler draws before the decoder's state starts afresh
 
     def __init__(self, architecture: Architecture, lexicon: Lexicon) -> None:
@@ -63,17 +61,11 @@ class Model(nn.Module, ABC):
 
     def beta(self) -> Tensor | None:
         """[T, D]: each topic's distribution over the topic words, if the model has topics."""
-        return self.prior.beta() if self.architecture.latent else None
+        return None
 
-    @torch.no_grad()
     def components(self) -> dict[str, list[list[float]]]:
-        """The prior's Gaussian for each topic, from which Figure 2 is drawn without the weights."""
-        if not (self.architecture.latent and self.architecture.topics):
-            return {}
-        prior = self.prior.unconditional(1)
-        parts = {"mean": prior.mean, "deviation": (prior.log_var / 2).exp()}
-        topics = self.architecture.topics
-        return {name: part[0, :topics].double().round(decimals=4).tolist() for name, part in parts.items()}
+        """The prior's Gaussian for each topic, if it has them. Figure 2 is drawn from these."""
+        return {}
 
     def topics(self, words: int = 20) -> list[list[str]]:
         """Each topic's most probable words."""

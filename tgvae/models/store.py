@@ -5,6 +5,7 @@ from pathlib import Path
 
 import safetensors.torch
 import torch
+from safetensors import SafetensorError
 
 from tgvae.config.model import Architecture
 from tgvae.corpus.prepared import Lexicon
@@ -15,6 +16,16 @@ from tgvae.models.base import Model
 
 FORMAT = 1
 DESCRIPTION, WEIGHTS = "model.json", "weights.safetensors"
+DAMAGE = (
+    OSError,
+    ValueError,
+    LookupError,
+    TypeError,
+    AttributeError,
+    ImportError,
+    RuntimeError,
+    SafetensorError,
+)
 
 
 def build(architecture: Architecture, lexicon: Lexicon) -> Model:
@@ -41,17 +52,9 @@ def load(folder: Path, device: torch.device | None = None) -> Model:
             raise UserError(f"{folder} was saved by a newer tgvae. Upgrade tgvae to open it.")
         model = build(Architecture(**description["architecture"]), Lexicon(**description["lexicon"]))
         model.load_state_dict(safetensors.torch.load_file(folder / WEIGHTS))
-    except (
-        OSError,
-        ValueError,
-        LookupError,
-        TypeError,
-        ImportError,
-        RuntimeError,
-        safetensors.SafetensorError,
-    ) as e:
+    except DAMAGE as error:
         raise UserError(
-            f"{folder} is not a whole model folder ({str(e).splitlines()[0]}). "
+            f"{folder} is not a whole model folder ({str(error).splitlines()[0]}). "
             "Name a folder under results/STUDY/models, or train the model again."
-        ) from e
+        ) from error
     return model.to(device or best_device()).eval()

@@ -82,9 +82,8 @@ class TGVAEPlus(VAE):
         return torch.cat([z, choice[:, :-1]], 1)
 
     def log_density(self, mixture: Mixture, z: Tensor, choice: Tensor) -> Tensor:
-        return (mixture.log_joint(z) * choice).sum(
-            1
-        )  # the decoder sees the component, so it is not summed out
+        """The decoder sees the component, so that is not summed out."""
+        return (mixture.log_joint(z) * choice).sum(1)
 
 
 MODEL = TGVAEPlus

@@ -9,15 +9,15 @@ from torch import Tensor
 from tgvae.config.model import Architecture
 from tgvae.corpus.prepared import Lexicon
 from tgvae.device import full_precision
-from tgvae.models.base import Evidence, Model
+from tgvae.models.base import Evidence
 from tgvae.models.batches import Batch
+from tgvae.models.latent import LatentModel
 from tgvae.models.parts.decoder import Decoder
 from tgvae.models.parts.mixture import Mixture, kl_bound
 from tgvae.models.parts.posterior import Encoder, Posterior
-from tgvae.models.parts.prior import Prior
 
 
-class VAE(Model):
+class VAE(LatentModel):
     """Written for a prior that is any mixture. Its own has one component, N(0, I)."""
 
     background_components = 0  # those of the prior that belong to no topic
@@ -32,9 +32,6 @@ class VAE(Model):
         self.to_posterior = Posterior(2 * network.hidden, components, self.latent, architecture.flows)
         self.prior = self.make_prior()
 
-    def make_prior(self) -> Prior:
-        return Prior(self.latent)
-
     def posterior(self, batch: Batch, prior: Mixture) -> Mixture:
         return self.to_posterior(self.encoder(self.decoder.embed(batch.targets)))
 
@@ -47,9 +44,9 @@ class VAE(Model):
         return mixture.log_joint(z).logsumexp(1)
 
     def training_kl(self, posterior: Mixture, prior: Mixture) -> Tensor:
-        return kl_bound(
-            posterior._replace(rotation=None) if self.architecture.ignores_flow else posterior, prior
-        )
+        if self.architecture.ignores_flow:
+            posterior = posterior._replace(rotation=None)
+        return kl_bound(posterior, prior)
 
     def loss(self, batch: Batch, kl_weight: Tensor) -> Tensor:
         """Equation 14, negated."""
@@ -68,9 +65,7 @@ class VAE(Model):
         with full_precision(self.device):
             kl, training_kl = kl_bound(posterior, prior), self.training_kl(posterior, prior)
         expected = reconstruction.mean(0)
-        if (
-            self.architecture.ignores_flow
-        ):  # its posterior strays so far that the prior is the better proposal
+        if self.architecture.ignores_flow:  # its posterior strays so far that the prior proposes better
             reconstruction, log_ratio = self.importance_samples(batch, prior, prior, samples)
         log_likelihood = (reconstruction + log_ratio).logsumexp(0) - math.log(samples)
         return Evidence(log_likelihood, expected - kl, kl, expected - training_kl)

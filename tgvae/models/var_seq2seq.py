@@ -7,21 +7,18 @@ from tgvae.config.model import Architecture
 from tgvae.corpus.prepared import Lexicon
 from tgvae.device import full_precision
 from tgvae.models.batches import Batch
+from tgvae.models.latent import LatentModel
 from tgvae.models.parts.mixture import kl_bound
 from tgvae.models.parts.posterior import Posterior
-from tgvae.models.parts.prior import Prior
 from tgvae.models.seq2seq import Seq2Seq
 
 
-class VarSeq2Seq(Seq2Seq):
+class VarSeq2Seq(Seq2Seq, LatentModel):
     def __init__(self, architecture: Architecture, lexicon: Lexicon) -> None:
         super().__init__(architecture, lexicon)
         features, components = 2 * architecture.network.hidden, max(1, architecture.topics)
         self.to_posterior = Posterior(features, components, self.latent, architecture.flows)
         self.prior = self.make_prior()
-
-    def make_prior(self) -> Prior:
-        return Prior(self.latent)
 
     def infer(
         self, batch: Batch, summary: Tensor, kl_weight: Tensor | float

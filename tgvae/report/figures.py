@@ -15,8 +15,7 @@ from tgvae.config.report import Report
 from tgvae.config.scoring import REAL_TEXT
 from tgvae.lineage.step import step
 from tgvae.metrics.record import Record
-from tgvae.report.formats import NOT_RUN
-from tgvae.report.results import TOPICS_SHOWN, Results, Row, topic_name
+from tgvae.report.results import NOT_RUN, TOPICS_SHOWN, Results, Row, topic_name
 
 STYLE = {
     "axes.spines.top": False,

@@ -14,7 +14,6 @@ LATEX = {
     **{"<": r"\textless{}", ">": r"\textgreater{}", "[": "{[}", "]": "{]}", "*": "{*}"},
     **{"±": r"$\pm$", "≤": r"$\leq$", "†": r"\dag{}", "“": "``", "”": "''", "–": "--"},
 }
-NOT_RUN = "not run"
 PROSE = 60  # a column with longer entries is set as a paragraph
 
 

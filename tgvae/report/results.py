@@ -13,6 +13,7 @@ from tgvae.config.scoring import LEAD, REAL_TEXT, Cell
 from tgvae.metrics.record import Record
 
 COLUMNS = ["dataset", "model", "variant", "topics", "flows", "seed", "split", "metric", "value"]
+NOT_RUN = "not run"
 TOPICS_SHOWN = 10  # in examples and figures
 
 

@@ -8,10 +8,10 @@ import numpy as np
 
 from tgvae.config.scoring import LEAD, REAL_TEXT
 from tgvae.corpus.prepared import SPLITS
-from tgvae.report.formats import NOT_RUN, Best, Table
+from tgvae.report.formats import Best, Table
 from tgvae.report.intervals import seed_interval
 from tgvae.report.published import OTHER_SUMMARISERS, Citations
-from tgvae.report.results import Results, Row
+from tgvae.report.results import NOT_RUN, Results, Row
 
 NOT_APPLICABLE, SHORT, PUBLISHED = "–", "†", "– published"
 LOWER, HIGHER = -1, 1

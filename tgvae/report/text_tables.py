@@ -1,8 +1,8 @@
 """The tables of words: Tables 5, 6 and 8. Nothing in them is picked by eye."""
 
 from tgvae.config.scoring import LEAD
-from tgvae.report.formats import NOT_RUN, Marked, Table
-from tgvae.report.results import TOPICS_SHOWN, Results, topic_name
+from tgvae.report.formats import Marked, Table
+from tgvae.report.results import NOT_RUN, TOPICS_SHOWN, Results, topic_name
 
 WORDS_SHOWN = 5
 

@@ -6,9 +6,9 @@ import numpy as np
 
 from tgvae.metrics.record import Record
 from tgvae.report.claims import Claim, summary_claims, text_claims
-from tgvae.report.formats import NOT_RUN, Table
+from tgvae.report.formats import Table
 from tgvae.report.intervals import paired_interval
-from tgvae.report.results import Results, budget
+from tgvae.report.results import NOT_RUN, Results, budget
 
 MIN_SEEDS = 3
 DIGITS = {"ppl": 1, "rouge1": 2}

@@ -30,9 +30,8 @@ def say_causes():
         say(f"\nerror ({', '.join(jobs)}): {cause}\n")
 
 
-say(
-    f"Study {STUDY.name}: {len(WANTED)} cells. Training all takes {cost.describe(STUDY, list(WANTED.values()))}."
-)
+ESTIMATE = cost.describe(STUDY, list(WANTED.values()))
+say(f"Study {STUDY.name}: {len(WANTED)} cells. Training all takes {ESTIMATE}.")
 say_what_is_left_out()
 for dataset in MISSING:
     say(("" if DRY_RUN else "error: ") + how_to_bring(dataset, STUDY.corpora[dataset], DATA))
