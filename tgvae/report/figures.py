@@ -9,6 +9,7 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import LogFormatter
+from scipy.stats import norm
 from sklearn.manifold import TSNE
 
 from tgvae.config.report import Report
@@ -109,14 +110,17 @@ def prior_map(results: Results) -> Figure:
     )
     for place, (dataset, row, record) in enumerate(shown, 1):
         axes = figure.add_subplot(-(-len(shown) // columns), columns, place)
-        axes.set_title(f"{dataset}: {results.label(dataset, row)}")
-        _map_components(axes, record)
+        apart = _map_components(axes, record)
+        axes.set_title(
+            f"{dataset}: {results.label(dataset, row)}\n{apart:.0%} are likeliest under their own topic"
+        )
     for axes in figure.axes or [figure.subplots()]:
         axes.set_axis_off()
     return figure
 
 
-def _map_components(axes: Axes, record: Record) -> None:
+def _map_components(axes: Axes, record: Record) -> float:
+    """Also returns how far the components lie apart in z itself, which t-SNE can overstate or hide."""
     mean, deviation = (np.array(record.components[key][:TOPICS_SHOWN]) for key in ("mean", "deviation"))
     topic = np.arange(PRIOR_SAMPLES) % len(mean)
     z = np.random.default_rng(0).normal(mean[topic], deviation[topic])
@@ -127,6 +131,7 @@ def _map_components(axes: Axes, record: Record) -> None:
         box = {"boxstyle": "circle", "facecolor": "white", "edgecolor": colour}
         axes.annotate(str(index), tuple(np.median(own, 0)), ha="center", va="center", bbox=box)
     axes.legend(loc="upper center", bbox_to_anchor=(0.5, 0), ncols=2, markerscale=2)
+    return (norm.logpdf(z[:, None], mean, deviation).sum(2).argmax(1) == topic).mean()
 
 
 def _panels(results: Results, columns: int, title: str) -> tuple[Figure, list[Any]]:
