@@ -2,6 +2,7 @@ import pytest
 import torch
 
 from tests import synthetic
+from tests.project import Project
 
 torch.set_num_threads(1)
 
@@ -14,3 +15,17 @@ def _seed():
 @pytest.fixture(scope="session")
 def corpus():
     return synthetic.corpus()
+
+
+@pytest.fixture(scope="session")
+def project(tmp_path_factory):
+    """With the tiny study run on `news`."""
+    project = Project(tmp_path_factory.mktemp("project"))
+    run = project.snakemake(config=["datasets=news"])
+    assert run.returncode == 0, run.stdout
+    return project
+
+
+@pytest.fixture
+def study(project):
+    return project.folder / "results/tiny"

@@ -12,6 +12,7 @@ from pathlib import Path
 from tests import synthetic
 
 ROOT = Path(__file__).parent.parent
+LM, TGVAE, PLUS = CELLS = ("news_lm_s1", "news_tgvae_T3_K2_s1", "news_tgvae-plus_T3_s1")
 
 
 class Project:

@@ -6,7 +6,7 @@ import pytest
 from tgvae.config.corpus import Source
 from tgvae.corpus.download import download
 from tgvae.lineage.code import reach
-from tgvae.lineage.step import _without_secrets, ancestry
+from tgvae.lineage.step import ancestry, public_settings
 
 
 def test_a_step_describes_itself_without_paths(tmp_path):
@@ -26,7 +26,7 @@ def test_a_step_describes_itself_without_paths(tmp_path):
 
 def test_secrets_in_a_url_are_dropped():
     settings = Source(file="x", url="https://me:p@ss@example.org/x.zip?token=secret")
-    assert _without_secrets(settings)["url"] == "https://example.org/x.zip"
+    assert public_settings(settings)["url"] == "https://example.org/x.zip"
 
 
 @pytest.mark.parametrize(

@@ -8,24 +8,10 @@ from itertools import product
 import pandas as pd
 import pytest
 
-from tests.project import Project
+from tests.project import CELLS, LM, PLUS, TGVAE
 from tgvae import layout
 
-LM, TGVAE, PLUS = CELLS = ("news_lm_s1", "news_tgvae_T3_K2_s1", "news_tgvae-plus_T3_s1")
 REPORT = {"tables/study", "figures/study"}
-
-
-@pytest.fixture(scope="module")
-def project(tmp_path_factory):
-    project = Project(tmp_path_factory.mktemp("project"))
-    run = project.snakemake(config=["datasets=news"])
-    assert run.returncode == 0, run.stdout
-    return project
-
-
-@pytest.fixture
-def study(project):
-    return project.folder / "results/tiny"
 
 
 def jobs(rules, cells=CELLS):

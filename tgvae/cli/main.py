@@ -19,7 +19,16 @@ class Commands(click.Group):
 
 @click.group(
     cls=Commands,
-    commands=[model.topics, model.generate, model.summarize, score.score, study.cell, study.publish],
+    commands=[
+        model.topics,
+        model.generate,
+        model.summarize,
+        score.score,
+        study.cell,
+        study.publish,
+        study.lineage,
+        study.audit,
+    ],
 )
 @click.version_option(package_name="tgvae")
 def main() -> None:

@@ -79,8 +79,61 @@ def publish(study: str, records: Path | None, force: bool, overlays: tuple[Path,
     show(as_json, outcome, [f"{reference}: " + ", ".join(f"{len(v)} {k}" for k, v in outcome.items())])
 
 
-def _read(study: str, overlays: tuple[Path, ...]) -> tuple["Config", "Study"]:
+@click.command()
+@click.argument("file", type=click.Path(exists=True, dir_okay=False, path_type=Path))
+@click.option("--row", help="Only this row: its label in the table, a model, or a cell.")
+@click.option("--metric", help="Only what this metric comes from, with its values.")
+@click.option("--prov", is_flag=True, help="Print the whole lineage as W3C PROV-JSON.")
+@json_option
+def lineage(file: Path, row: str | None, metric: str | None, prov: bool, as_json: bool) -> None:
+    """Print the tree from FILE down to the raw archives.
+
+    \b
+    tgvae lineage results/reference/laptop/tables/table3.md --row "tgvae (K=10, T=50)" --metric ppl
+    """
+    from tgvae.trust.tree import as_prov, drawn, tree
+
+    if prov and (row or metric):
+        raise click.UsageError("--prov gives the whole lineage. For one cell, name its file under records/.")
+    if prov:
+        click.echo(as_prov(file))
+    else:
+        root = tree(file, row, metric)
+        show(as_json, root, drawn(root))
+
+
+@click.command()
+@click.argument("study", required=False)
+@click.option(
+    "--reference", is_flag=True, help="Audit the published results, even if you have run the study."
+)
+@click.option("--strict", is_flag=True, help="Also fail on published results of earlier code or settings.")
+@config_option
+@json_option
+def audit(
+    study: str | None, reference: bool, strict: bool, overlays: tuple[Path, ...], as_json: bool
+) -> None:
+    """Check by content that a study's results are whole, unaltered and up to date.
+
+    \b
+    tgvae audit laptop
+    """
+    from tgvae.trust.audit import audit
+
+    config, chosen = _read(study, overlays)
+    own = Path(config.results, chosen.name)
+    published = reference or not (own / "lineage").is_dir()
+    folder = Path(config.results, "reference", chosen.name) if published else own
+    found = audit(chosen, folder, published, strict)
+    failed = sum(finding.fails for finding in found)
+    verdict = f"{folder}: " + (f"{failed} of the checks failed." if failed else "the audit passed.")
+    content = {"folder": str(folder), "passed": not failed, "findings": [f._asdict() for f in found]}
+    show(as_json, content, [*map(str, found), verdict])
+    click.get_current_context().exit(1 if failed else 0)
+
+
+def _read(study: str | None, overlays: tuple[Path, ...]) -> tuple["Config", "Study"]:
     from tgvae.config.study import read_config, resolve
 
     config = read_config([Path("config.yaml"), *overlays])
-    return config, resolve(config, study)
+    return config, resolve(config, study or config.study)

@@ -34,7 +34,7 @@ class Step:
         entry: dict[str, Any] = {
             "format": FORMAT,
             "step": self.function.__name__,
-            "settings": _without_secrets(settings),
+            "settings": public_settings(settings),
             "seed": getattr(settings, "seed", None),
             "code": code_digest(self.function.__module__, *settings.modules()),
             **environment.checkout(),
@@ -95,7 +95,7 @@ def _public_name(path: Path, folder: Path) -> str:
     return path.relative_to(folder).as_posix() if path.is_relative_to(folder) else f"external/{path.name}"
 
 
-def _without_secrets(settings: Settings) -> Any:
+def public_settings(settings: Settings) -> Any:
     """The settings, less what a URL can give away: a login, a query, or a folder on this machine."""
     text = re.sub(r'(://)[^/"]*@', r"\1", settings.model_dump_json())
     text = re.sub(r'(://[^"?]*)\?[^"]*', r"\1", text)

@@ -4,7 +4,6 @@ import re
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from itertools import groupby
-from pathlib import Path
 
 import pandas as pd
 
@@ -47,10 +46,6 @@ class Table:
     @property
     def header(self) -> list[str]:
         return [" ".join(filter(None, column)) for column in self.columns]
-
-    def write(self, path: Path) -> None:
-        formats = {".md": self.markdown, ".csv": self.csv, ".tex": self.latex}
-        path.write_text(formats[path.suffix](), "utf-8", newline="")
 
     def csv(self) -> str:
         # A spreadsheet would run an entry that starts like a formula, unless it is a plain number.

@@ -11,9 +11,14 @@ from tgvae.report.verdicts import verdicts
 
 @step("metrics", "tables")
 def tables(settings: Report, records: list[Path], metrics: Path, tables: list[Path]) -> None:
-    results = Results.load(settings, records)
+    texts = render(Results.load(settings, records))
+    for path in (metrics, *tables):
+        path.write_text(texts[path.name], "utf-8", newline="")
+
+
+def render(results: Results) -> dict[str, str]:
+    """The text of each file, by its name."""
     text, tested = results.text(), results.by_test_set()
-    tested.frame().to_csv(metrics, index=False, float_format="%.6g", lineterminator="\n")
     built = {
         "table1": score_tables.corpora(results),
         "table2": score_tables.bleu(text),
@@ -27,5 +32,7 @@ def tables(settings: Report, records: list[Path], metrics: Path, tables: list[Pa
         "faults": score_tables.faults(text),
         "verdicts": verdicts(tested),
     }
-    for path in tables:
-        built[path.stem].write(path)
+    texts = {"metrics.csv": tested.frame().to_csv(index=False, float_format="%.6g", lineterminator="\n")}
+    for name, table in built.items():
+        texts |= {f"{name}.md": table.markdown(), f"{name}.csv": table.csv(), f"{name}.tex": table.latex()}
+    return texts

@@ -10,10 +10,10 @@ from pathlib import Path
 
 from tgvae import layout
 from tgvae.config import cost
+from tgvae.config.steps import MODULES, code_of, settings_of
 from tgvae.config.study import check, resolve
 from tgvae.corpus.local import data_folder, how_to_bring, local_files
 from tgvae.errors import UserError
-from tgvae.lineage.code import code_digest
 
 try:
     CONFIG = check(config)
@@ -47,13 +47,15 @@ TEXT_CELLS = CELLS.keys() - SUMMARY_CELLS
 RUN = "{sys.executable:q} -m tgvae.cli.job {params.call:q} {params.files:q} {log:q}"
 
 
-def call(step, settings_for):
+def call(step):
     """A rule's step, the settings that it reads and a digest of its code. A change to any reruns the job."""
 
     def describe(wildcards):
-        settings = settings_for(wildcards)
-        code = code_digest(step.rpartition(".")[0], *settings.modules())
-        return json.dumps({"step": step, "settings": settings.model_dump(), "code": code})
+        settings = settings_of(STUDY, step, wildcards.get("cell") or wildcards.get("dataset"))
+        code = code_of(step, settings)
+        return json.dumps(
+            {"step": f"{MODULES[step]}.{step}", "settings": settings.model_dump(), "code": code}
+        )
 
     return describe
 

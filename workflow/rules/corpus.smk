@@ -23,7 +23,7 @@ rule download:
         mem_mb=500,
         runtime="30m",
     params:
-        call=call("tgvae.corpus.download.download", lambda w: STUDY.corpora[w.dataset].source),
+        call=call("download"),
         files=files,
     shell:
         RUN
@@ -45,7 +45,7 @@ rule tokenise:
         mem_mb=4000,
         runtime="30m",
     params:
-        call=call("tgvae.corpus.tokenise.tokenise", lambda w: STUDY.corpora[w.dataset].tokenising),
+        call=call("tokenise"),
         files=files,
     shell:
         RUN
@@ -66,7 +66,7 @@ rule filter_vocabulary:
         mem_mb=4000,
         runtime="10m",
     params:
-        call=call("tgvae.corpus.vocabulary.filter_vocabulary", lambda w: STUDY.corpora[w.dataset].vocabulary),
+        call=call("filter_vocabulary"),
         files=files,
     shell:
         RUN

@@ -18,7 +18,7 @@ rule generate:
         runtime="30m",
         gpu=int(HAS_GPU),
     params:
-        call=call("tgvae.decoding.generate.generate", lambda w: PLANS[w.cell].sampling),
+        call=call("generate"),
         files=files,
     shell:
         RUN

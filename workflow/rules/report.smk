@@ -23,7 +23,7 @@ rule tables:
         mem_mb=1000,
         runtime="10m",
     params:
-        call=call("tgvae.report.tables.tables", lambda w: STUDY.report),
+        call=call("tables"),
         files=files,
     shell:
         RUN
@@ -44,7 +44,7 @@ rule figures:
         mem_mb=1000,
         runtime="10m",
     params:
-        call=call("tgvae.report.figures.figures", lambda w: STUDY.report),
+        call=call("figures"),
         files=files,
     shell:
         RUN

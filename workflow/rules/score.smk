@@ -25,7 +25,7 @@ rule perplexity:
         runtime="2h",
         gpu=int(HAS_GPU),
     params:
-        call=call("tgvae.metrics.perplexity.perplexity", lambda w: PLANS[w.cell].likelihood),
+        call=call("perplexity"),
         files=files,
     shell:
         RUN
@@ -47,7 +47,7 @@ rule score:
         mem_mb=2000,
         runtime="10m",
     params:
-        call=call("tgvae.metrics.samples.score", lambda w: PLANS[w.cell].scoring),
+        call=call("score"),
         files=files,
     shell:
         RUN
@@ -70,7 +70,7 @@ rule score_real_text:
         mem_mb=2000,
         runtime="10m",
     params:
-        call=call("tgvae.metrics.samples.score_real_text", lambda w: STUDY.real_text),
+        call=call("score_real_text"),
         files=files,
     shell:
         RUN
@@ -93,7 +93,7 @@ rule record:
         mem_mb=500,
         runtime="5m",
     params:
-        call=call("tgvae.metrics.record.record", lambda w: CELLS[w.cell]),
+        call=call("record"),
         files=files,
     shell:
         RUN

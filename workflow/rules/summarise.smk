@@ -21,7 +21,7 @@ rule summarise:
         runtime="30m",
         gpu=int(HAS_GPU),
     params:
-        call=call("tgvae.decoding.summarise.summarise", lambda w: PLANS[w.cell].decoding),
+        call=call("summarise"),
         files=files,
     shell:
         RUN
@@ -44,7 +44,7 @@ rule lead:
         mem_mb=3000,
         runtime="30m",
     params:
-        call=call("tgvae.metrics.summaries.lead", lambda w: STUDY.lead),
+        call=call("lead"),
         files=files,
     shell:
         RUN
@@ -68,10 +68,7 @@ rule score_summaries:
         mem_mb=3000,
         runtime="30m",
     params:
-        call=call(
-            "tgvae.metrics.summaries.score_summaries",
-            lambda w: PLANS[w.cell].rouge if w.cell in PLANS else STUDY.lead.rouge,
-        ),
+        call=call("score_summaries"),
         files=files,
     shell:
         RUN

@@ -22,7 +22,7 @@ rule train:
         runtime="4h",
         gpu=int(HAS_GPU),
     params:
-        call=call("tgvae.training.trainer.train", lambda w: PLANS[w.cell].run),
+        call=call("train"),
         files=files,
     shell:
         RUN

@@ -1,0 +1,48 @@
+"""Each step's code and settings in a study. The workflow runs by this, and the audit judges by it."""
+
+from tgvae.config.base import Settings
+from tgvae.config.study import Study
+from tgvae.lineage.code import code_digest
+
+MODULES = {
+    "download": "tgvae.corpus.download",
+    "tokenise": "tgvae.corpus.tokenise",
+    "filter_vocabulary": "tgvae.corpus.vocabulary",
+    "train": "tgvae.training.trainer",
+    "generate": "tgvae.decoding.generate",
+    "summarise": "tgvae.decoding.summarise",
+    "perplexity": "tgvae.metrics.perplexity",
+    "score": "tgvae.metrics.samples",
+    "score_real_text": "tgvae.metrics.samples",
+    "lead": "tgvae.metrics.summaries",
+    "score_summaries": "tgvae.metrics.summaries",
+    "record": "tgvae.metrics.record",
+    "tables": "tgvae.report.tables",
+    "figures": "tgvae.report.figures",
+}
+# The attribute that holds a step's settings: of its corpus, of its cell's plan, or of the whole study.
+OF_CORPUS = {"download": "source", "tokenise": "tokenising", "filter_vocabulary": "vocabulary"}
+OF_PLAN = {
+    "train": "run",
+    "generate": "sampling",
+    "summarise": "decoding",
+    "perplexity": "likelihood",
+    "score": "scoring",
+    "score_summaries": "rouge",
+}
+OF_STUDY = {"score_real_text": "real_text", "lead": "lead", "tables": "report", "figures": "report"}
+
+
+def settings_of(study: Study, step: str, name: str) -> Settings:
+    """`name` is the dataset or the cell that the step works on."""
+    if step in OF_CORPUS:
+        return getattr(study.corpora[name], OF_CORPUS[step])
+    if step in OF_STUDY:
+        return getattr(study, OF_STUDY[step])
+    if step == "record":
+        return study.cells[name]
+    return getattr(study.plans[name], OF_PLAN[step]) if name in study.plans else study.lead.rouge
+
+
+def code_of(step: str, settings: Settings) -> str:
+    return code_digest(MODULES[step], *settings.modules())
