@@ -35,6 +35,7 @@ def test_secrets_in_a_url_are_dropped():
         ("tgvae.corpus.tokenise", ("models", "training", "decoding", "metrics", "report", "config.study")),
         ("tgvae.training.trainer", ("decoding", "metrics", "report", "corpus.tokenise", "config.study")),
         ("tgvae.decoding.generate", ("training", "metrics", "report")),
+        ("tgvae.metrics.perplexity", ("models.vae", "models.parts.mixture", "training", "report")),
         ("tgvae.metrics.samples", ("models", "report")),
         ("tgvae.report.tables", ("models",)),
     ],

@@ -14,7 +14,6 @@ from tgvae.models import store
 from tgvae.models.base import Model
 from tgvae.models.batches import Pieces
 from tgvae.models.likelihood import BATCH, measure
-from tgvae.models.vae import VAE
 
 ACTIVE_VARIANCE = 0.01
 EXACT: dict[str, object] = {"estimator": "exact"}
@@ -37,12 +36,14 @@ def perplexities(model: Model, split: Split, settings: Likelihood) -> list[Score
     pieces = model.pieces(split)
     totals = measure(model, pieces, settings.samples, settings.seed)
     size = {"docs": len(split), "tokens": int(totals.tokens.sum()), "vocab": len(model.lexicon.words)}
-    estimator = {"estimator": "importance", "samples": settings.samples} if isinstance(model, VAE) else EXACT
+    estimator = (
+        {"estimator": "importance", "samples": settings.samples} if model.architecture.latent else EXACT
+    )
     parts = blocks(-totals.log_likelihood, totals.tokens.sum())
     scores = [
         Score("ppl", totals.perplexity(totals.log_likelihood), signature(**estimator, **size), parts=parts)
     ]
-    if isinstance(model, VAE):
+    if model.architecture.latent:
         recipe = signature(samples=settings.samples, **size)
         scores += [
             Score("ppl_elbo", totals.perplexity(totals.elbo), recipe),
@@ -61,9 +62,9 @@ def perplexities(model: Model, split: Split, settings: Likelihood) -> list[Score
 
 
 @torch.no_grad()
-def active_units(model: VAE, pieces: Pieces) -> Score:
+def active_units(model: Model, pieces: Pieces) -> Score:
     """Dimensions of z whose posterior mean varies from sentence to sentence (Burda et al. 2016)."""
     batches = (batch for _, batch in pieces.in_order(BATCH[model.device.type]))
-    means = torch.cat([model.posterior(batch, model.prior(batch)[0]).expectation() for batch in batches])
+    means = torch.cat([model.expected_code(batch) for batch in batches])
     count = int((means.var(0, correction=0) > ACTIVE_VARIANCE).sum())
     return Score("active_units", count, signature(variance=ACTIVE_VARIANCE, of=means.shape[1]))

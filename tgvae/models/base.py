@@ -59,6 +59,10 @@ class Model(nn.Module, ABC):
     def draw_code(self, count: int, topics: Tensor | None = None) -> Tensor:
         """[count, code]: from the prior, or under `topics`, [count, T] weights that sum to one."""
 
+    def expected_code(self, batch: Batch) -> Tensor:
+        """[B, Z]: the posterior mean of z. Without a latent code, Z is 0."""
+        return torch.zeros(len(batch.context), 0, device=self.device)
+
     def beta(self) -> Tensor | None:
         """[T, D]: each topic's distribution over the topic words, if the model has topics."""
         return None

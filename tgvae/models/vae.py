@@ -35,6 +35,9 @@ class VAE(LatentModel):
     def posterior(self, batch: Batch, prior: Mixture) -> Mixture:
         return self.to_posterior(self.encoder(self.decoder.embed(batch.targets)))
 
+    def expected_code(self, batch: Batch) -> Tensor:
+        return self.posterior(batch, self.prior(batch)[0]).expectation()
+
     def code(self, z: Tensor, choice: Tensor) -> Tensor:
         """What the decoder sees of a draw `z` from the component `choice`."""
         return z
