@@ -155,7 +155,7 @@ studies:
       <<: *small
       training: {steps: 1500, batch: 64, learning_rate: 0.008, validations: 5, validation_documents: 40}
       likelihood: {samples: 8, documents: 80}
-      sampling: {per_temperature: 500}
+      sampling: {sentences: 2000, per_temperature: 300}
     models:
       lda-lstm: {training: {learning_rate: 0.012}}
       tdlm: {training: {learning_rate: 0.012}}
