@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: all test bench
+.PHONY: all test test-slurm bench
 all: .venv/ready
 	$(BIN)/snakemake --cores all
 
@@ -11,6 +11,9 @@ test: .venv/ready
 	$(BIN)/snakefmt --check workflow
 	$(BIN)/mypy
 	$(BIN)/pytest
+
+test-slurm: .venv/ready
+	$(BIN)/python -m scripts.slurm $(BIN)/pytest -m slurm
 
 bench: .venv/ready
 	$(BIN)/python -m scripts.bench

@@ -40,3 +40,9 @@ stages:
       - config.yaml: [corpora, defaults, models, variants, studies.paper]
     outs:
       - results/paper: {persist: true}
+metrics:
+  - results/quick/metrics.json
+  - results/tuning/metrics.json
+  - results/laptop/metrics.json
+  - results/open/metrics.json
+  - results/paper/metrics.json

@@ -18,6 +18,12 @@ LM, TGVAE, PLUS = CELLS = ("news_lm_s1", "news_tgvae_T3_K2_s1", "news_tgvae-plus
 class Project:
     def __init__(self, folder):
         self.folder, self.data = folder, folder / "my data"
+        self.environment = {
+            "PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}",
+            "PYTHONPATH": str(folder),
+            "TGVAE_DATA": str(self.data),
+            "CUDA_VISIBLE_DEVICES": "",
+        }
         for name in ("tgvae", "workflow"):
             shutil.copytree(ROOT / name, folder / name, ignore=shutil.ignore_patterns("__pycache__"))
         for name in ("config.yaml", "tests/tiny.yaml"):
@@ -53,21 +59,36 @@ class Project:
                     "".join((" ".join(line.split()[:2]) if place else line) + "\n" for line in lines)
                 )
 
-    def python(self, *arguments):
+    def start(self, *command, **options):
+        """In a session of its own, so that a test can signal all of it and nothing else."""
         environment = {
-            "PYTHONPATH": str(self.folder),
-            "TGVAE_DATA": str(self.data),
-            "CUDA_VISIBLE_DEVICES": "",
+            name: value for name, value in (os.environ | self.environment).items() if value is not None
         }
-        options = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT, "text": True}
-        return subprocess.run(
-            [sys.executable, *arguments], cwd=self.folder, env=os.environ | environment, **options
-        )
+        options |= {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT, "text": True}
+        return subprocess.Popen(command, cwd=self.folder, env=environment, start_new_session=True, **options)
 
-    def snakemake(self, *arguments, config=(), overlay=None):
+    def run(self, *command, **options):
+        process = self.start(*command, **options)
+        printed = process.communicate()[0]
+        return subprocess.CompletedProcess(command, process.returncode, printed)
+
+    def python(self, *arguments):
+        return self.run(sys.executable, *arguments)
+
+    def workflow(self, *arguments, config=(), overlay=None):
         (self.folder / "overlay.yaml").write_text(overlay or json.dumps({"study": "tiny"}))
         files = ["--configfile", "tiny.yaml", "overlay.yaml", *(["--config", *config] if config else [])]
-        return self.python("-m", "snakemake", *arguments, "--cores", "2", *files)
+        return sys.executable, "-m", "snakemake", *arguments, "--cores", "2", *files
+
+    def snakemake(self, *arguments, **settings):
+        return self.run(*self.workflow(*arguments, **settings))
+
+    def copy(self, folder):
+        """With its results, for a test that does them harm."""
+        twin = Project(folder)
+        for name in ("results/tiny", self.data.name):
+            shutil.copytree(self.folder / name, folder / name, dirs_exist_ok=True)
+        return twin
 
     def tgvae(self, *arguments):
         return self.python("-m", "tgvae", *arguments, "--configfile", "tiny.yaml")

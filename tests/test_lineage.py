@@ -5,8 +5,10 @@ import pytest
 
 from tgvae.config.corpus import Source
 from tgvae.corpus.download import download
+from tgvae.errors import UserError
 from tgvae.lineage.code import reach
-from tgvae.lineage.step import ancestry, public_settings
+from tgvae.lineage.graph import Graph
+from tgvae.lineage.step import public_settings
 
 
 def test_a_step_describes_itself_without_paths(tmp_path):
@@ -15,13 +17,15 @@ def test_a_step_describes_itself_without_paths(tmp_path):
         Source(file="x", url=(tmp_path / "remote").as_uri()), tmp_path, "lineage/a/x.json", source="data/x"
     )
     (tmp_path / "lineage/a/vanished.json").symlink_to("nowhere")  # listed, but gone when it is read
-    (entry,) = ancestry(tmp_path / "data/x", tmp_path)
+    graph, file = Graph.around(tmp_path / "data/x")
+    (entry,) = graph.entries([file])
     assert entry["outputs"] == {"data/x": hashlib.sha256(b"text").hexdigest()}
     assert {"settings", "seed", "code", "commit", "dirty", "packages", "hardware", "seconds"} < set(entry)
     assert str(tmp_path) not in json.dumps(entry)
 
     (tmp_path / "data/x").write_bytes(b"altered")
-    assert list(ancestry(tmp_path / "data/x", tmp_path)) == []
+    with pytest.raises(UserError, match="No step wrote"):
+        Graph.around(tmp_path / "data/x")
 
 
 def test_secrets_in_a_url_are_dropped():

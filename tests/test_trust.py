@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import re
 
 import pytest
 
@@ -13,6 +14,13 @@ from tgvae.files import sha256
 from tgvae.metrics.record import Record
 from tgvae.trust.audit import _overlaps
 from tgvae.trust.tree import as_prov, drawn, tree
+
+FORGER = b"""
+def write_json(path, content, indent=1, honest=write_json):
+    if path.name == "likelihood.json":
+        content["scores"][-1]["value"] = 1
+    honest(path, content, indent)
+"""
 
 
 def audit(project, *options):
@@ -109,3 +117,14 @@ def test_lineage_leads_from_a_number_to_the_source(study):
     steps = {name.removeprefix("tgvae:").rpartition("-")[0] for name in document["activity"]}
     assert steps == {"tokenise", "filter_vocabulary", "train", "perplexity", "generate", "score", "record"}
     assert f"sha256:{sha256(study / 'data/news/corpus.npz')}" in document["entity"]
+
+
+def test_recomputing_finds_a_forged_score_that_every_digest_vouches_for(project, tmp_path):
+    twin = project.copy(tmp_path)
+    with twin.edited("tgvae/files.py", lambda code: code + FORGER):  # bookkeeping, which no digest covers
+        (tmp_path / f"results/tiny/cells/{LM}/likelihood.json").unlink()
+        assert twin.snakemake(f"cells/{LM}/likelihood.json", "all", config=["datasets=news"]).returncode == 0
+    assert audit(twin)[0] == {}
+    run = twin.tgvae("audit", "--recompute")
+    assert run.returncode and re.findall(r"FAIL  records/(.*)\.json: ppl test is 1,", run.stdout) == [LM]
+    assert run.stdout.count("the same when scored again") == 3

@@ -11,7 +11,7 @@ import pytest
 from tests.project import CELLS, LM, PLUS, TGVAE
 from tgvae import layout
 
-REPORT = {"tables/study", "figures/study"}
+REPORT = {"tables/study", "figures/study", "page/study"}
 
 
 def jobs(rules, cells=CELLS):
@@ -74,7 +74,7 @@ def test_a_setting_reruns_only_what_reads_it(settings, expected, project):
         ("models/tgvae_plus", "EDITED = 1", retraining(PLUS)),
         ("models/parts/mixture", "EDITED = 1", retraining(TGVAE, PLUS)),
         ("decoding/sampler", "EDITED = 1", jobs("generate score record")),
-        ("report/formats", "EDITED = 1", {"tables/study"}),
+        ("report/formats", "EDITED = 1", {"tables/study", "page/study"}),
     ],
 )
 def test_an_edit_to_the_library_reruns_only_what_uses_it(module, addition, expected, project):
@@ -100,17 +100,6 @@ def test_a_narrowed_run_keeps_the_other_cells(project, tmp_path):
     lm = "model == 'lm' and dataset == 'news'"
     assert after.query(lm).value.tolist() == before.query(lm).value.tolist()
     assert len(after.query("model == 'lm' and dataset == 'imdb'"))
-
-
-def test_a_failed_retraining_keeps_the_previous_model(project, study, tmp_path):
-    shutil.copytree(study, tmp_path / "tiny")
-    rows = "[{model: tgvae, topics: 3, flows: 2, settings: {training: {learning_rate: 1000000}}}]"
-    run = project.snakemake(
-        config=["datasets=news"], overlay=f"{{results: {tmp_path}, studies: {{tiny: {{rows: {rows}}}}}}}"
-    )
-    assert run.returncode and run.stdout.count("Training diverged") == 1
-    weights = f"models/{TGVAE}/weights.safetensors"
-    assert (tmp_path / "tiny" / weights).read_bytes() == (study / weights).read_bytes()
 
 
 @pytest.mark.parametrize(

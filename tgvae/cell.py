@@ -9,32 +9,28 @@ from pathlib import Path
 from tgvae import layout
 from tgvae.config.base import Settings
 from tgvae.config.plan import Plan, SummaryPlan, TextPlan
+from tgvae.config.steps import load, parts_of, settings_of, steps_of
+from tgvae.config.study import Study
 from tgvae.corpus.prepared import END, HELD_OUT, Corpus
-from tgvae.decoding.generate import generate
 from tgvae.decoding.sampler import sample
-from tgvae.decoding.summarise import summarise, summary_ids
+from tgvae.decoding.summarise import summary_ids
 from tgvae.device import best_device
 from tgvae.errors import UserError
 from tgvae.files import staging
-from tgvae.lineage.step import Files, Step
-from tgvae.metrics.perplexity import perplexity
-from tgvae.metrics.record import record
-from tgvae.metrics.samples import score
+from tgvae.lineage.step import Files
 from tgvae.models import store
 from tgvae.models.likelihood import BATCH, measure
-from tgvae.training.trainer import train
 
 MARGIN, FIXED_SECONDS = 1.3, 10  # on the estimate for scoring; the fixed part is for text metrics and files
 
 
-def run_cell(plan: Plan, study_folder: Path, folder: Path, deadline: float | None) -> Path:
+def run_cell(study: Study, name: str, study_folder: Path, folder: Path, deadline: float | None) -> Path:
     """Work in `folder`, so that a run cut short by `deadline` is never taken for the workflow's own."""
-    if isinstance(plan, SummaryPlan):  # ROUGE needs NLTK's stemmer. If that is missing, fail before training.
-        from tgvae.metrics.summaries import score_summaries
-
-    name, corpus = plan.cell.name, layout.CORPUS.format(dataset=plan.cell.dataset)
+    plan = study.plans[name]
+    steps = {step: load(step) for step in steps_of(study, name)}  # a missing library fails before training
+    corpus = layout.CORPUS.format(dataset=plan.cell.dataset)
     _bring_corpus(corpus, plan.cell.dataset, study_folder, folder)
-    run = plan.run
+    settings = {step: settings_of(study, step, name) for step in steps}
     if deadline is not None:
         reserve = MARGIN * _scoring_seconds(plan, Corpus.load(folder / corpus)) + FIXED_SECONDS
         if (seconds := deadline - time.monotonic() - reserve) < 1:
@@ -42,32 +38,25 @@ def run_cell(plan: Plan, study_folder: Path, folder: Path, deadline: float | Non
                 f"Scoring {name} alone takes about {math.ceil(reserve / 60)} min here, which leaves no time "
                 "to train. Raise --minutes, or score less: see `likelihood`, `sampling` and `decoding`."
             )
-        run = run.model_copy(update={"seconds": round(seconds, 1)})
+        settings["train"] = plan.run.model_copy(update={"seconds": round(seconds, 1)})
+    for step in steps:
+        run_step(study, step, name, folder, settings[step])
+    return folder / layout.RECORD.format(cell=name)
 
-    def do(step: Step, settings: Settings, **files: Files) -> None:
-        step(settings, folder, layout.lineage(step.function.__name__, name), **files)
 
-    model = [path.format(cell=name) for path in layout.MODEL]
-    templates = (
-        layout.CURVE,
-        layout.LIKELIHOOD,
-        layout.SAMPLES,
-        layout.SUMMARIES,
-        layout.SCORES,
-        layout.RECORD,
-    )
-    curve, likelihood, samples, summaries, scores, result = (path.format(cell=name) for path in templates)
-    do(train, run, corpus=corpus, model=model, curve=curve)
-    if isinstance(plan, TextPlan):
-        do(perplexity, plan.likelihood, corpus=corpus, model=model, likelihood=likelihood)
-        do(generate, plan.sampling, model=model, samples=samples)
-        do(score, plan.scoring, corpus=corpus, samples=samples, scores=scores)
-        do(record, plan.cell, parts=[curve, likelihood, scores], record=result)
-    elif isinstance(plan, SummaryPlan):
-        do(summarise, plan.decoding, corpus=corpus, model=model, summaries=summaries)
-        do(score_summaries, plan.rouge, corpus=corpus, summaries=summaries, scores=scores)
-        do(record, plan.cell, parts=[curve, scores], record=result)
-    return folder / result
+def run_step(study: Study, step: str, name: str, folder: Path, settings: Settings) -> None:
+    """A step's arguments are named after the files of the layout that they take."""
+    function, names = load(step), {"cell": name, "dataset": study.cells[name].dataset}
+    templates = vars(layout) | {"PARTS": parts_of(study, name)}
+    files: dict[str, Files] = {}
+    for argument in function.arguments:
+        if template := templates.get(argument.upper()):
+            files[argument] = (
+                template.format(**names)
+                if isinstance(template, str)
+                else [t.format(**names) for t in template]
+            )
+    function(settings, folder, layout.lineage(step, name), **files)
 
 
 def _bring_corpus(corpus: str, dataset: str, study_folder: Path, folder: Path) -> None:

@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import os
 import tempfile
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -23,19 +24,22 @@ def write_json(path: Path, content: Any, indent: int | None = 1) -> None:
 
 
 @contextmanager
-def staging(folder: Path) -> Iterator[Callable[[Path], Path]]:
+def staging(folder: Path, scratch: Path | None = None) -> Iterator[Callable[[Path], Path]]:
     """Give a function from a path under `folder` to its draft. Drafts replace their paths only on success."""
     folder = folder.absolute()
     folder.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(prefix=".partial-", dir=folder) as scratch:
+    with tempfile.TemporaryDirectory(prefix=".partial-", dir=scratch or folder) as place:
         drafts: dict[Path, Path] = {}
 
         def draft(path: Path) -> Path:
-            drafts[path] = scratch / path.absolute().relative_to(folder)
+            drafts[path] = place / path.absolute().relative_to(folder)
             drafts[path].parent.mkdir(parents=True, exist_ok=True)
             return drafts[path]
 
         yield draft
-        for path, finished in drafts.items():
+        for path, finished in drafts.items():  # all that a full disk or a power cut can fail comes first
             path.parent.mkdir(parents=True, exist_ok=True)
+            with finished.open("rb+") as file:
+                os.fsync(file.fileno())
+        for path, finished in drafts.items():
             finished.replace(path)

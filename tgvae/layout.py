@@ -12,7 +12,8 @@ SUMMARIES = "cells/{cell}/summaries.json"
 SCORES = "cells/{cell}/scores.json"
 RECORD = "records/{cell}.json"
 
-METRICS = "metrics.csv"
+METRICS = ["metrics.csv", "metrics.json"]
+REPORT = "report.html"
 TABLES = [
     f"tables/{name}.{kind}"
     for name in (*(f"table{number}" for number in range(1, 9)), "steering", "faults", "verdicts")
@@ -23,6 +24,7 @@ FIGURES = [
     for name in ("training", "figure2", "temperature", "collapse")
     for kind in ("png", "pdf")
 ]
+WORK = ".work"  # locks, drafts and checkpoints; nothing in it is a result
 
 
 def lineage(step: str, name: str) -> str:

@@ -1,36 +1,50 @@
-"""Run one step for the workflow: python -m tgvae.cli.job STEP FILES LOG, the first two as JSON."""
+"""Run one step for the workflow: python -m tgvae.cli.job STEP FILES LOG GPUS, the first two as JSON."""
 
+import errno
 import json
 import logging
 import sys
+from contextlib import nullcontext
 from importlib import import_module
 from pathlib import Path
 
+from tgvae import layout
+from tgvae.cluster.cards import least_used_card
 from tgvae.errors import UserError
 
+NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 
-def main(call: str, files: str, log_file: str) -> int:
+
+def main(call: str, files: str, log_file: str, gpus: str) -> int:
     description = json.loads(call)
     # The log takes everything. The screen takes progress; the workflow prints the causes of failures last.
     screen = logging.StreamHandler()
-    screen.addFilter(lambda record: record.levelno < logging.ERROR)
+    screen.addFilter(lambda record: logging.DEBUG < record.levelno < logging.ERROR)
     screen.setFormatter(logging.Formatter(f"{Path(log_file).stem}: %(message)s"))
-    logging.basicConfig(
-        format="%(levelname)s %(message)s", handlers=[logging.FileHandler(log_file, "w", "utf-8"), screen]
-    )
+    logging.raiseExceptions = False  # a full disk fails the log too
     log = logging.getLogger("tgvae")
-    log.setLevel(logging.INFO)
+    log.setLevel(logging.DEBUG)
+    log.addHandler(screen)
     try:
-        module, name = description["step"].rsplit(".", 1)
-        step = getattr(import_module(module), name)
-        step(step.settings_type(**description["settings"]), Path(), **json.loads(files))
+        logging.basicConfig(
+            format="%(levelname)s %(message)s", filename=log_file, filemode="w", encoding="utf-8"
+        )
+        with least_used_card(Path(layout.WORK, "cards")) if int(gpus) else nullcontext():
+            module, name = description["step"].rsplit(".", 1)
+            step = getattr(import_module(module), name)
+            step(step.arguments["settings"](**description["settings"]), Path(), **json.loads(files))
     except UserError as error:
         log.error(error)
-        return 1
     except Exception as error:
-        log.exception("%r. The traceback is in %s", error, Path(log_file).absolute())
-        return 1
-    return 0
+        if isinstance(error, OSError) and error.errno in NO_ROOM:
+            log.warning(message := "The disk is full. Make room, and run the same command again.")
+            log.error(message)
+        else:
+            log.exception("%r. The traceback is in %s", error, Path(log_file).absolute())
+    else:
+        log.debug("done")  # a log that ends in neither this nor an error is that of a killed job
+        return 0
+    return 1
 
 
 if __name__ == "__main__":

@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from tgvae.config.study import Study
 
 FOLDER = click.Path(file_okay=False, path_type=Path)
+MEND = "Snakemake makes stale files again by itself, and others with --forcerun FILE."
 config_option = click.option(
     "--configfile",
     "overlays",
@@ -53,7 +54,7 @@ def cell(
             f"No GPU was found, and {name} takes {cost.describe(chosen, [plan])}. "
             "Give --minutes, or set `allow_slow: true` in the config."
         )
-    path = run_cell(plan, folder, out or folder / "single", deadline)
+    path = run_cell(chosen, name, folder, out or folder / "single", deadline)
     scores = {score.metric: score.value for score in Record.load(path).scores if score.split in ("test", "")}
     lines = [*(f"{metric:22}{value:.4g}" for metric, value in scores.items()), f"The record is {path}."]
     show(as_json, {"record": str(path), **scores}, lines)
@@ -108,10 +109,16 @@ def lineage(file: Path, row: str | None, metric: str | None, prov: bool, as_json
     "--reference", is_flag=True, help="Audit the published results, even if you have run the study."
 )
 @click.option("--strict", is_flag=True, help="Also fail on published results of earlier code or settings.")
+@click.option("--recompute", is_flag=True, help="Also score every model again, and compare.")
 @config_option
 @json_option
 def audit(
-    study: str | None, reference: bool, strict: bool, overlays: tuple[Path, ...], as_json: bool
+    study: str | None,
+    reference: bool,
+    strict: bool,
+    recompute: bool,
+    overlays: tuple[Path, ...],
+    as_json: bool,
 ) -> None:
     """Check by content that a study's results are whole, unaltered and up to date.
 
@@ -125,8 +132,14 @@ def audit(
     published = reference or not (own / "lineage").is_dir()
     folder = Path(config.results, "reference", chosen.name) if published else own
     found = audit(chosen, folder, published, strict)
+    if recompute and not any(finding.fails for finding in found):
+        from tgvae.trust.recompute import recomputed
+
+        found += recomputed(chosen, folder)
     failed = sum(finding.fails for finding in found)
-    verdict = f"{folder}: " + (f"{failed} of the checks failed." if failed else "the audit passed.")
+    verdict = f"{folder}: " + (
+        f"{failed} of the checks failed. {MEND * (not published)}" if failed else "the audit passed."
+    )
     content = {"folder": str(folder), "passed": not failed, "findings": [f._asdict() for f in found]}
     show(as_json, content, [*map(str, found), verdict])
     click.get_current_context().exit(1 if failed else 0)

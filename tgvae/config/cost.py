@@ -21,6 +21,12 @@ def training_operations(study: Study, plan: Plan) -> float:
     return 6 * weights * plan.run.steps * plan.run.batch
 
 
+def weights(study: Study, plan: Plan) -> int:
+    """Embeddings, output layer, topic model and three GRUs, whether or not the model has them all."""
+    network, words = plan.run.architecture.network, study.corpora[plan.cell.dataset].rough_words
+    return (network.embedding + network.hidden) * (3 * words // 2 + 9 * network.hidden)
+
+
 def core_hours(study: Study, plan: Plan) -> float:
     return training_operations(study, plan) / CPU_CORE / 3600
 

@@ -7,7 +7,6 @@ from tgvae.config.scoring import Cell
 
 
 class Report(Settings):
-    study: Name
     cells: list[Cell]
     """All cells of the study, in the order of the tables. One without a record is shown as not run."""
     split: Literal["valid", "test"]
@@ -19,3 +18,7 @@ class Report(Settings):
     """The datasets for summarisation."""
     also_tested: dict[Name, Name]
     """For a dataset, a further test set that its models are scored on. It is reported as a dataset."""
+
+
+class Page(Report):
+    study: Name

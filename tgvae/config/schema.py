@@ -69,6 +69,8 @@ class Config(Settings):
     """Run only these datasets of the study."""
     allow_slow: bool = False
     """Train on a CPU even where that would take many hours."""
+    jobs_per_gpu: PositiveInt = 1
+    """How many jobs share a card of this machine."""
     results: str = "results"
     """The folder that holds one folder for each study."""
     corpora: dict[Name, CorpusEntry]

@@ -1,8 +1,12 @@
 """Each step's code and settings in a study. The workflow runs by this, and the audit judges by it."""
 
+from importlib import import_module
+
+from tgvae import layout
 from tgvae.config.base import Settings
 from tgvae.config.study import Study
 from tgvae.lineage.code import code_digest
+from tgvae.lineage.step import Step
 
 MODULES = {
     "download": "tgvae.corpus.download",
@@ -19,6 +23,7 @@ MODULES = {
     "record": "tgvae.metrics.record",
     "tables": "tgvae.report.tables",
     "figures": "tgvae.report.figures",
+    "page": "tgvae.report.page",
 }
 # The attribute that holds a step's settings: of its corpus, of its cell's plan, or of the whole study.
 OF_CORPUS = {"download": "source", "tokenise": "tokenising", "filter_vocabulary": "vocabulary"}
@@ -30,7 +35,13 @@ OF_PLAN = {
     "score": "scoring",
     "score_summaries": "rouge",
 }
-OF_STUDY = {"score_real_text": "real_text", "lead": "lead", "tables": "report", "figures": "report"}
+OF_STUDY = {
+    "score_real_text": "real_text",
+    "lead": "lead",
+    "tables": "report",
+    "figures": "report",
+    "page": "page",
+}
 
 
 def settings_of(study: Study, step: str, name: str) -> Settings:
@@ -45,4 +56,24 @@ def settings_of(study: Study, step: str, name: str) -> Settings:
 
 
 def code_of(step: str, settings: Settings) -> str:
-    return code_digest(MODULES[step], *settings.modules())
+    return code_digest(MODULES[step], *settings.chosen_code())
+
+
+def load(step: str) -> Step:
+    return getattr(import_module(MODULES[step]), step)
+
+
+def steps_of(study: Study, cell: str) -> list[str]:
+    """From the prepared corpus to the cell's record."""
+    if study.corpora[study.cells[cell].dataset].reading.pairs:
+        return [*(["train", "summarise"] if cell in study.plans else ["lead"]), "score_summaries", "record"]
+    return [
+        *(["train", "perplexity", "generate", "score"] if cell in study.plans else ["score_real_text"]),
+        "record",
+    ]
+
+
+def parts_of(study: Study, cell: str) -> list[str]:
+    """The files that the cell's record joins."""
+    parts = {"train": layout.CURVE, "perplexity": layout.LIKELIHOOD, "record": layout.SCORES}
+    return [parts[step].format(cell=cell) for step in steps_of(study, cell) if step in parts]

@@ -7,15 +7,13 @@ from itertools import product
 from pathlib import Path
 from typing import Any, Literal
 
-import yaml
-
 from tgvae.config.corpus import CorpusEntry
 from tgvae.config.plan import MODELS, SUMMARISERS, Plan, groups_of, plan
-from tgvae.config.report import Report
+from tgvae.config.report import Page, Report
 from tgvae.config.rouge import Lead
 from tgvae.config.schema import CellSettings, Config, Grid, Overlay
 from tgvae.config.scoring import LEAD, REAL_TEXT, Cell, RealTextScoring
-from tgvae.config.validation import require_known, validate
+from tgvae.config.validation import read_yaml, require_known, validate
 from tgvae.errors import UserError
 
 FURTHER_TESTS = {"gigaword": "duc2004"}  # by layout
@@ -47,7 +45,6 @@ class Study:
         }
         as_published = [name for name, layout in layouts.items() if layout in ("tdlm", "gigaword")]
         return Report(
-            study=self.name,
             cells=list(self.cells.values()),
             split=self.split,
             as_printed=sorted({p.cell.variant for p in self.plans.values() if p.run.architecture.as_printed}),
@@ -55,6 +52,10 @@ class Study:
             paired=[name for name, corpus in self.corpora.items() if corpus.reading.pairs],
             also_tested=also_tested,
         )
+
+    @property
+    def page(self) -> Page:
+        return Page(**self.report.model_dump(), study=self.name)
 
     def narrowed(self, datasets: list[str] | None) -> list[str]:
         """The corpora to run. A further test set stands for the corpus that its models are trained on."""
@@ -68,11 +69,7 @@ class Study:
 
 def read_config(paths: Sequence[Path]) -> Config:
     """Merge YAML files in order, as Snakemake's --configfile does."""
-    try:
-        layers = [yaml.safe_load(path.read_bytes()) or {} for path in paths]
-    except (OSError, yaml.YAMLError) as error:
-        raise UserError(f"Cannot read the config: {error}. Run this in the project's folder.") from error
-    return check(reduce(merge, layers))
+    return check(reduce(merge, map(read_yaml, paths)))
 
 
 def check(content: Any) -> Config:

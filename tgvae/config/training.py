@@ -24,5 +24,5 @@ class Run(Training):
     seconds: PositiveFloat | None = None
     """A time limit. The schedules hurry to end within it, and the record says how many steps were taken."""
 
-    def modules(self) -> tuple[str, ...]:
+    def chosen_code(self) -> tuple[str, ...]:
         return (self.architecture.module,)

@@ -2,14 +2,23 @@
 
 import difflib
 from collections.abc import Collection, Iterator
+from pathlib import Path
 from typing import Any, TypeVar
 
+import yaml
 from pydantic import ValidationError
 
 from tgvae.config.base import Settings
 from tgvae.errors import UserError
 
 S = TypeVar("S", bound=Settings)
+
+
+def read_yaml(path: Path) -> Any:
+    try:
+        return yaml.safe_load(path.read_bytes()) or {}
+    except (OSError, yaml.YAMLError) as error:
+        raise UserError(f"Cannot read {path}: {error}. Run this in the project's folder.") from error
 
 
 def validate(kind: type[S], content: Any, where: str = "") -> S:

@@ -3,8 +3,10 @@
 import os
 from pathlib import Path
 
+from tgvae import layout
 from tgvae.config.corpus import CorpusEntry
 from tgvae.errors import UserError
+from tgvae.files import read_json
 
 # The files of a layout that is a folder, each with the names that it goes by.
 FOLDERS: dict[str, list[tuple[str, ...]]] = {
@@ -35,6 +37,13 @@ def local_files(corpus: CorpusEntry, folder: Path | None) -> list[Path]:
         return []
     found = [[folder / name for name in names if (folder / name).is_file()] for names in _names(corpus)]
     return [paths[0] for paths in found] if all(found) else []
+
+
+def copy_once_read(study: Path, dataset: str) -> list[str]:
+    """The digests of the user's files that a study's tokens were made from. None for a download."""
+    lineage = study / layout.lineage("tokenise", dataset)
+    inputs = read_json(lineage)["inputs"] if lineage.exists() else {}
+    return [digest for name, digest in inputs.items() if name.startswith("external/")]
 
 
 def how_to_bring(dataset: str, corpus: CorpusEntry, folder: Path | None) -> str:

@@ -36,6 +36,8 @@ class Document(NamedTuple):
 
 
 def read(layout: str, source: list[Path]) -> Iterator[Document]:
+    if not source:
+        raise UserError("The corpus was read from TGVAE_DATA, and is needed again. Name its folder there.")
     try:
         yield from READERS[layout](*source)
     except DAMAGE as error:

@@ -8,6 +8,7 @@ from pathlib import Path
 PACKAGE = Path(__file__).parent.parent
 # These move files about and describe them. They cannot change a result, so editing them reruns nothing.
 BOOKKEEPING = ("tgvae.errors", "tgvae.files", "tgvae.layout", "tgvae.lineage")
+DATA = (".csv", ".css", ".html")
 
 
 @cache
@@ -37,7 +38,7 @@ def _parse(module: str) -> tuple[str, list[str]]:
     """A module's code in a normal form, and its imports from this package."""
     path = _path(module)
     tree = ast.parse(path.read_bytes())
-    data_files = {file.name: file for file in path.parent.glob("*.csv")}
+    data_files = {file.name: file for file in path.parent.iterdir() if file.suffix in DATA}
     imports, data = [], ""
     for node in ast.walk(tree):
         match node:

@@ -12,12 +12,13 @@ Entry = dict[str, Any]
 
 
 class Graph:
-    def __init__(self, folder: Path) -> None:
+    def __init__(self, folder: Path, with_records: bool = True) -> None:
         self.folder = folder
         self.makers: dict[File, Entry] = {}
         self.unreadable: list[str] = []
         # Published records come without the lineage folder, but carry their own.
-        for path in [*sorted(folder.glob("records/*.json")), *sorted(folder.glob("lineage/*/*.json"))]:
+        records = sorted(folder.glob("records/*.json")) if with_records else []
+        for path in [*records, *sorted(folder.glob("lineage/*/*.json"))]:
             name = path.relative_to(folder).as_posix()
             try:
                 content = read_json(path)
@@ -25,6 +26,8 @@ class Graph:
                     [content] if "step" in content else [*content["lineage"], _gathering(name, path, content)]
                 )
                 self.makers |= {file: entry for entry in entries for file in entry["outputs"].items()}
+            except FileNotFoundError:
+                continue  # Snakemake removes a job's outputs when that job starts
             except (ValueError, KeyError, TypeError):
                 self.unreadable.append(name)
 

@@ -1,19 +1,20 @@
 """Steps: functions from files and settings to files, which write their own lineage."""
 
 import json
+import os
 import re
 import time
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import suppress
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any, get_type_hints
 
 from tgvae.config.base import Settings
-from tgvae.files import read_json, sha256, staging, write_json
+from tgvae.files import sha256, staging, write_json
 from tgvae.lineage import environment
 from tgvae.lineage.code import code_digest
+from tgvae.lineage.workplace import Workplace
 
 FORMAT = 1
 Files = str | Path | Sequence[str | Path]
@@ -25,69 +26,64 @@ class Step:
     outputs: tuple[str, ...]  # the arguments that name files to write; the others name files to read
 
     @property
-    def settings_type(self) -> type[Settings]:
-        return get_type_hints(self.function)["settings"]
+    def arguments(self) -> dict[str, Any]:
+        return get_type_hints(self.function)
 
     def __call__(self, settings: Settings, folder: Path, lineage: str, **files: Files) -> None:
         """Run in a study's `folder`, to which `lineage` and `files` are relative."""
-        folder = folder.absolute()
+        folder = Path(os.path.normpath(folder.absolute()))
+        paths = {key: _each(lambda name: folder / name, names) for key, names in files.items()}
+        read, written = (
+            _named(
+                [path for key in files if (key in self.outputs) == side for path in _list(paths[key])], folder
+            )
+            for side in (False, True)
+        )
         entry: dict[str, Any] = {
             "format": FORMAT,
             "step": self.function.__name__,
             "settings": public_settings(settings),
             "seed": getattr(settings, "seed", None),
-            "code": code_digest(self.function.__module__, *settings.modules()),
-            **environment.checkout(),
-            "started": datetime.now(UTC).isoformat(timespec="seconds"),
+            "code": code_digest(self.function.__module__, *settings.chosen_code()),
+            "inputs": {name: sha256(path) for name, path in read.items()},
         }
-        start = time.perf_counter()
-        with staging(folder) as draft:
-            read: dict[str, Path] = {}
-            written: dict[str, Path] = {}
-
-            def locate(argument: str, name: str | Path) -> Path:
-                path = folder / name
-                if argument in self.outputs:
-                    return written.setdefault(_public_name(path, folder), draft(path))
-                public = _public_name(path, folder)
-                read[f"{public}#{len(read)}" if public in read else public] = path  # two folders, one name
-                return path
-
-            arguments = {
-                key: locate(key, names) if isinstance(names, str | Path) else [locate(key, n) for n in names]
-                for key, names in files.items()
-            }
-            entry["inputs"] = {name: sha256(path) for name, path in read.items()}
-            self.function(settings, **arguments)
-            entry["outputs"] = {name: sha256(path) for name, path in written.items()}
-            entry["seconds"] = round(time.perf_counter() - start, 2)
-            entry |= {"packages": environment.packages(), "hardware": environment.hardware()}
-            write_json(draft(folder / lineage), entry)
+        with Workplace(folder, lineage, entry) as place, staging(folder, place.folder) as draft:
+            if not (finished := place.finished(written)):
+                entry |= environment.checkout() | {"started": datetime.now(UTC).isoformat(timespec="seconds")}
+                paths |= {key: _each(draft, paths[key]) for key in self.outputs}
+                if "checkpoint" in self.arguments:
+                    paths["checkpoint"], entry["resumed"] = place.checkpoint, place.checkpoint.exists()
+                start = time.perf_counter()
+                self.function(settings, **paths)
+                entry["outputs"] = {name: sha256(draft(path)) for name, path in written.items()}
+                entry["seconds"] = round(time.perf_counter() - start, 2)
+                entry |= {"packages": environment.packages(), "hardware": environment.hardware()}
+                write_json(draft(place.receipt), entry)
+            write_json(draft(folder / lineage), finished or entry)
 
 
 def step(*outputs: str) -> Callable[[Callable[..., None]], Step]:
-    """Make a step of `function(settings, **paths)`, naming the arguments that it writes."""
+    """Make a step of `function(settings, **paths)`, naming the arguments that it writes.
+
+    A function that takes `checkpoint` gets a path that outlives a failed try of the same job.
+    """
     return lambda function: Step(function, outputs)
 
 
-def ancestry(path: Path, folder: Path) -> Iterator[dict[str, Any]]:
-    """The lineage of `path` and of all that it was made from, sources first, matched by content."""
-    entries = []
-    for file in sorted(folder.glob("lineage/*/*.json")):
-        with suppress(FileNotFoundError):  # Snakemake removes another job's lineage when that job starts
-            entries.append(read_json(file))
-    makers = {output: entry for entry in entries for output in entry["outputs"].items()}
-    seen: set[int] = set()
+def _each(function: Callable[[Any], Path], files: Files) -> Any:
+    return function(files) if isinstance(files, str | Path) else list(map(function, files))
 
-    def walk(file: tuple[str, str]) -> Iterator[dict[str, Any]]:
-        entry = makers.get(file)
-        if entry and id(entry) not in seen:
-            seen.add(id(entry))
-            for source in entry["inputs"].items():
-                yield from walk(source)
-            yield entry
 
-    return walk((_public_name(path, folder), sha256(path)))
+def _list(paths: Path | list[Path]) -> list[Path]:
+    return [paths] if isinstance(paths, Path) else paths
+
+
+def _named(paths: list[Path], folder: Path) -> dict[str, Path]:
+    named: dict[str, Path] = {}
+    for path in paths:
+        name = _public_name(Path(os.path.normpath(path)), folder)
+        named[f"{name}#{len(named)}" if name in named else name] = path  # two folders, one name
+    return named
 
 
 def _public_name(path: Path, folder: Path) -> str:

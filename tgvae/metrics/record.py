@@ -7,8 +7,9 @@ from pydantic import BaseModel, ValidationError
 
 from tgvae.config.scoring import Cell
 from tgvae.errors import UserError
-from tgvae.files import read_json, write_json
-from tgvae.lineage.step import ancestry, step
+from tgvae.files import read_json, sha256, write_json
+from tgvae.lineage.graph import Graph
+from tgvae.lineage.step import step
 from tgvae.metrics.score import Score
 
 FORMAT = 1
@@ -58,9 +59,8 @@ class Record(BaseModel):
 def record(settings: Cell, parts: list[Path], record: Path) -> None:
     """Join what the cell's steps wrote under cells/CELL/, with their lineage back to the source."""
     content: dict[str, Any] = {"format": FORMAT, "cell": settings.model_dump(), "scores": []}
-    lineage = []
-    for path in parts:
-        part = read_json(path)
+    for part in map(read_json, parts):
         content |= part | {"scores": content["scores"] + part.get("scores", [])}
-        lineage += [entry for entry in ancestry(path, folder=path.parents[2]) if entry not in lineage]
-    write_json(record, content | {"lineage": lineage}, indent=None)
+    folder = parts[0].parents[2]
+    files = [(path.relative_to(folder).as_posix(), sha256(path)) for path in parts]
+    write_json(record, content | {"lineage": Graph(folder, with_records=False).entries(files)}, indent=None)

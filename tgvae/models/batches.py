@@ -71,6 +71,10 @@ class Pieces:
         context = self.topic_stream[places.where(places >= first[:, None], len(self.topic_stream) - 1)]
         return Batch(words.long(), context.long())
 
+    def carried(self, size: int) -> dict[str, Tensor]:
+        """What a training batch of `size` leaves for the next."""
+        return {}
+
     def in_order(self, size: int) -> Iterator[tuple[np.ndarray, Batch]]:
         """Every piece once, with its row."""
         for length, members in self.by_length.items():

@@ -41,9 +41,13 @@ class Windows(Pieces):
         return cut_spans(split.bounds, self.length)
 
     def batch(self, rows: Tensor, length: int) -> WindowBatch:
-        if len(rows) not in self.lanes:
-            self.lanes[len(rows)] = torch.zeros(len(rows), self.hidden, device=self.device)
-        return self._windows(rows, length, self.lanes[len(rows)], torch.arange(len(rows), device=self.device))
+        lanes = self.carried(len(rows))["lanes"]
+        return self._windows(rows, length, lanes, torch.arange(len(rows), device=self.device))
+
+    def carried(self, size: int) -> dict[str, Tensor]:
+        if size not in self.lanes:
+            self.lanes[size] = torch.zeros(size, self.hidden, device=self.device)
+        return {"lanes": self.lanes[size]}
 
     def epoch(self, size: int, random: np.random.Generator) -> list[tuple[int, np.ndarray]]:
         """The documents in random order, dealt to `size` lanes that each read straight on."""

@@ -7,6 +7,8 @@ from itertools import groupby
 
 import pandas as pd
 
+from tgvae.report.results import Origin
+
 LATEX = {
     **{sign: "\\" + sign for sign in "&%$#_{}"},
     **{"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}", "|": r"\textbar{}"},
@@ -42,6 +44,11 @@ class Table:
     columns: list[tuple[str, str]]  # each with the group that it stands under, or ""
     rows: list[list[str]]
     notes: list[str] = field(default_factory=list)
+    origins: dict[tuple[int, int], tuple[Origin, ...]] = field(default_factory=dict)  # by line and column
+
+    def add(self, line: list[str], origins: dict[int, tuple[Origin, ...]]) -> None:
+        self.origins |= {(len(self.rows), column): found for column, found in origins.items()}
+        self.rows.append(line)
 
     @property
     def header(self) -> list[str]:

@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Callable
 from itertools import product
 from pathlib import Path
+from statistics import mean
 from typing import NamedTuple
 
 import pandas as pd
@@ -33,6 +34,14 @@ class Row(NamedTuple):
         details += [self.variant] if self.variant != "default" else []
         details += ["ours"] if self.model == "tgvae-plus" else []
         return self.model.replace(REAL_TEXT, "real text") + (f" ({', '.join(details)})" if details else "")
+
+
+class Origin(NamedTuple):
+    """The records that a number comes from."""
+
+    dataset: str
+    row: Row
+    metric: str = ""
 
 
 class Results:
@@ -84,6 +93,13 @@ class Results:
         cells, paired = [*self.report.cells, *twins.values()], [*self.report.paired, *also.values()]
         return Results(self.report.model_copy(update={"cells": cells, "paired": paired}), records)
 
+    def trained_as(self, record: Record) -> str:
+        """The name of a record's cell, also where `by_test_set` has given it another dataset."""
+        corpora = {test: dataset for dataset, test in self.report.also_tested.items()}
+        return record.cell.model_copy(
+            update={"dataset": corpora.get(record.cell.dataset, record.cell.dataset)}
+        ).name
+
     def records(self, dataset: str, row: Row) -> list[Record]:
         """One for each finished seed."""
         return self._seeds[dataset, row]
@@ -120,6 +136,15 @@ class Results:
         """Whether a run of this row had a smaller budget than the largest on its dataset."""
         largest = max((budget(r) for other in self.models for r in self.records(dataset, other)), default=0)
         return any(0 < budget(record) < largest for record in self.records(dataset, row))
+
+    def means(self) -> dict[str, dict[str, dict[str, float]]]:
+        """By dataset, row and metric: the mean over seeds on the split that the tables show."""
+        found: dict[str, dict[str, dict[str, float]]] = defaultdict(dict)
+        for record in self.all:
+            dataset, row = record.cell.dataset, Row.of(record.cell)
+            values = {score.metric: self.values(dataset, row, score.metric) for score in record.scores}
+            found[dataset][str(row)] = {m: float(f"{mean(v.values()):.6g}") for m, v in values.items() if v}
+        return found
 
     def frame(self) -> pd.DataFrame:
         lines = [record.cell.model_dump() | score._asdict() for record in self.all for score in record.scores]

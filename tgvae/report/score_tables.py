@@ -11,7 +11,7 @@ from tgvae.corpus.prepared import SPLITS
 from tgvae.report.formats import Best, Table
 from tgvae.report.intervals import seed_interval
 from tgvae.report.published import OTHER_SUMMARISERS, Citations
-from tgvae.report.results import NOT_RUN, Results, Row
+from tgvae.report.results import NOT_RUN, Origin, Results, Row
 
 NOT_APPLICABLE, SHORT, PUBLISHED = "–", "†", "– published"
 LOWER, HIGHER = -1, 1
@@ -32,8 +32,10 @@ def corpora(results: Results) -> Table:
         Citations(results),
     )
     for dataset in results.datasets:
-        counts = next((record.corpus for record in results.all if record.cell.dataset == dataset), None)
-        table.rows.append([dataset, *(f"{counts[key]:,}" if counts else NOT_RUN for key in columns)])
+        record = next((record for record in results.all if record.cell.dataset == dataset), None)
+        counts, origins = (record.corpus, (Origin(dataset, Row.of(record.cell)),)) if record else ({}, ())
+        line = [dataset, *(f"{counts[key]:,}" if counts else NOT_RUN for key in columns)]
+        table.add(line, dict.fromkeys(range(1, len(line)), origins))
         if published := citations.entries(Row(""), [(dataset, key) for key in columns]):
             table.rows.append([PUBLISHED, *published])
         if counts:
@@ -128,8 +130,9 @@ def _scores(
     ]
     for row in rows:
         entries = [_entry(results, dataset, row, column) for dataset, column in places]
-        table.rows.append(
-            [str(row), *(Best(e) if row == b else e for e, b in zip(entries, best, strict=True))]
+        table.add(
+            [str(row), *(Best(e) if row == b else e for e, b in zip(entries, best, strict=True))],
+            {n: (Origin(d, row, m),) for n, (d, m) in enumerate(metrics, 1) if results.values(d, row, m)},
         )
         if published := citations.entries(row, metrics):
             table.rows.append([PUBLISHED, *published])

@@ -1,25 +1,26 @@
 """metrics.csv and every table of a study."""
 
+import json
 from pathlib import Path
 
 from tgvae.config.report import Report
 from tgvae.lineage.step import step
 from tgvae.report import score_tables, text_tables
+from tgvae.report.formats import Table
 from tgvae.report.results import Results
 from tgvae.report.verdicts import verdicts
 
 
 @step("metrics", "tables")
-def tables(settings: Report, records: list[Path], metrics: Path, tables: list[Path]) -> None:
+def tables(settings: Report, records: list[Path], metrics: list[Path], tables: list[Path]) -> None:
     texts = render(Results.load(settings, records))
-    for path in (metrics, *tables):
+    for path in (*metrics, *tables):
         path.write_text(texts[path.name], "utf-8", newline="")
 
 
-def render(results: Results) -> dict[str, str]:
-    """The text of each file, by its name."""
+def build(results: Results) -> dict[str, Table]:
     text, tested = results.text(), results.by_test_set()
-    built = {
+    return {
         "table1": score_tables.corpora(results),
         "table2": score_tables.bleu(text),
         "table3": score_tables.perplexity(text),
@@ -32,7 +33,15 @@ def render(results: Results) -> dict[str, str]:
         "faults": score_tables.faults(text),
         "verdicts": verdicts(tested),
     }
-    texts = {"metrics.csv": tested.frame().to_csv(index=False, float_format="%.6g", lineterminator="\n")}
-    for name, table in built.items():
+
+
+def render(results: Results) -> dict[str, str]:
+    """The text of each file, by its name."""
+    tested = results.by_test_set()
+    texts = {
+        "metrics.csv": tested.frame().to_csv(index=False, float_format="%.6g", lineterminator="\n"),
+        "metrics.json": json.dumps(tested.means(), indent=1) + "\n",  # for `dvc metrics`
+    }
+    for name, table in build(results).items():
         texts |= {f"{name}.md": table.markdown(), f"{name}.csv": table.csv(), f"{name}.tex": table.latex()}
     return texts

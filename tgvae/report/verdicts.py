@@ -1,5 +1,6 @@
 """Judging each of the paper's claims from the records."""
 
+from itertools import product
 from statistics import mean
 
 import numpy as np
@@ -8,19 +9,13 @@ from tgvae.metrics.record import Record
 from tgvae.report.claims import Claim, summary_claims, text_claims
 from tgvae.report.formats import Table
 from tgvae.report.intervals import paired_interval
-from tgvae.report.results import NOT_RUN, Results, budget
+from tgvae.report.results import NOT_RUN, Origin, Results, budget
 
 MIN_SEEDS = 3
 DIGITS = {"ppl": 1, "rouge1": 2}
 
 
 def verdicts(results: Results) -> Table:
-    rows = [
-        [dataset, claim.text, *judge(part, dataset, claim)]
-        for part, claims in ((results.text(), text_claims), (results.summaries(), summary_claims))
-        for dataset in part.datasets
-        for claim in claims(part.models)
-    ]
     notes = [
         f"Supported or contradicted needs equal budgets, {MIN_SEEDS} seeds, and a paired 95% interval that "
         "excludes zero. The interval is a bootstrap over seeds and documents (or topics), widened to "
@@ -28,7 +23,13 @@ def verdicts(results: Results) -> Table:
         "The perplexity of tgvae and vae is an upper bound, and the other models' is exact.",
     ]
     columns = [("", name) for name in ("Data", "Claim", "Verdict", "Evidence", "Scale")]
-    return Table("The paper's claims.", columns, rows, notes)
+    table = Table("The paper's claims.", columns, [], notes)
+    for part, claims in ((results.text(), text_claims), (results.summaries(), summary_claims)):
+        for dataset, claim in product(part.datasets, claims(part.models)):
+            sides = ((claim.ours, claim.metric), (claim.rival, claim.rival_metric or claim.metric))
+            origins = tuple(Origin(dataset, row, metric) for row, metric in sides if row)
+            table.add([dataset, claim.text, *judge(part, dataset, claim)], {3: origins})
+    return table
 
 
 def judge(results: Results, dataset: str, claim: Claim) -> tuple[str, str, str]:

@@ -22,7 +22,13 @@ class Stepper:
         self.optimiser = torch.optim.Adam(
             self.weights, self.learning_rate, (0.9, 0.99), fused=True, capturable=on_gpu
         )
+        # Adam makes its state at its first step, and a checkpoint needs somewhere to go before that.
+        for weight in self.weights:
+            weight.grad = torch.zeros_like(weight)
+        self.optimiser.step()
         self.graphs = self._capture() if cuda_graphs and on_gpu else {}
+        for tensor in self.tensors().values():
+            tensor.zero_()
 
     def __call__(self, length: int, rows: Tensor, learning_rate: float, kl_weight: float) -> None:
         self.rows.copy_(rows)
@@ -32,6 +38,13 @@ class Stepper:
             self.graphs[length].replay()
         else:
             self._step(length)
+
+    def tensors(self) -> dict[str, Tensor]:
+        """All that one step leaves for the next, apart from the model."""
+        moments = enumerate(self.optimiser.state[weight] for weight in self.weights)
+        return {"loss": self.loss} | {
+            f"{i}.{name}": value for i, state in moments for name, value in state.items()
+        }
 
     def take_loss(self) -> float:
         """The loss summed since the last call. This waits for the device."""
@@ -64,8 +77,4 @@ class Stepper:
             graphs[length] = torch.cuda.CUDAGraph()
             with torch.cuda.graph(graphs[length], pool):
                 self._step(length)
-        for state in self.optimiser.state.values():
-            for moment in state.values():
-                moment.zero_()
-        self.loss.zero_()
         return graphs

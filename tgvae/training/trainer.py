@@ -4,6 +4,8 @@ import logging
 import math
 import time
 from collections.abc import Iterator
+from dataclasses import dataclass, field
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -21,6 +23,7 @@ from tgvae.models import store
 from tgvae.models.base import Model
 from tgvae.models.batches import Pieces
 from tgvae.models.likelihood import measure
+from tgvae.training.checkpoint import Checkpoints
 from tgvae.training.stepper import Stepper
 
 WARM_UP, COOL_DOWN = 0.03, 0.6  # shares of training over which the learning rate rises, and falls to 0
@@ -31,19 +34,24 @@ log = logging.getLogger(__name__)
 
 
 @step("model", "curve")
-def train(settings: Run, corpus: Path, model: list[Path], curve: Path) -> None:
-    trained, history = fit(settings, Corpus.load(corpus))
+def train(settings: Run, corpus: Path, model: list[Path], curve: Path, checkpoint: Path) -> None:
+    trained, history = fit(settings, Corpus.load(corpus), checkpoint=checkpoint)
     store.save(trained, model[0].parent)
     write_json(curve, {"training": history})
 
 
-def fit(run: Run, corpus: Corpus, device: torch.device | None = None) -> tuple[Model, dict[str, Any]]:
+def fit(
+    run: Run, corpus: Corpus, device: torch.device | None = None, checkpoint: Path | None = None
+) -> tuple[Model, dict[str, Any]]:
     """The model at its best validation, and the history of the run."""
     deadline = time.perf_counter() + (run.seconds or math.inf)
     with seeded(run.seed):
         model = store.build(run.architecture, corpus.lexicon).to(device or best_device())
-        model.initialise(corpus.splits["train"], run.seed)
-        return model, Trainer(model, run, corpus).train(deadline)
+        with Checkpoints(checkpoint) as checkpoints:
+            if not checkpoints.saved:
+                model.initialise(corpus.splits["train"], run.seed)
+            trainer = Trainer(model, run, corpus)
+            return model, trainer.train(deadline, checkpoints)
 
 
 def learning_rate_factor(progress: float) -> float:
@@ -59,84 +67,99 @@ def batches(pieces: Pieces, size: int, seed: int) -> Iterator[tuple[int, Tensor]
             yield from zip(lengths, torch.as_tensor(np.stack(rows), device=pieces.device), strict=True)
 
 
+@dataclass
+class History:
+    steps: int = 0
+    tokens: int = 0
+    loss: float = 0  # summed since the last validation
+    curve: list[dict[str, float]] = field(default_factory=list)
+    best: dict[str, float] = field(default_factory=lambda: {"valid_ppl": math.inf})
+    stale: int = 0  # validations since the best
+
+
 class Trainer:
     def __init__(self, model: Model, run: Run, corpus: Corpus) -> None:
-        self.model, self.run = model, run
+        self.model, self.run, self.history = model, run, History()
         self.anneal = run.architecture.latent.anneal if run.architecture.latent else 0
         self.pieces = model.pieces(corpus.splits["train"], as_trained=True)
         self.valid = model.pieces(corpus.splits["valid"].head(run.validation_documents), as_trained=True)
         self.stepper = Stepper(model, self.pieces, run.batch, run.cuda_graphs)
-        self.steps = self.tokens = self.stale = 0
-        self.loss = 0.0  # summed since the last validation
-        self.curve: list[dict[str, float]] = []
-        self.best: dict[str, float] = {"valid_ppl": math.inf}
-        self.best_weights: dict[str, Tensor] = {}
+        self.best_weights = {name: tensor.clone() for name, tensor in model.state_dict().items()}
 
-    def train(self, deadline: float) -> dict[str, Any]:
-        run, stream = self.run, batches(self.pieces, self.run.batch, self.run.seed)
+    def tensors(self) -> dict[str, Tensor]:
+        """With the history and the random state, these decide the rest of a run."""
+        groups = {"model": self.model.state_dict(), "best": self.best_weights}
+        groups |= {"stepper": self.stepper.tensors(), "pieces": self.pieces.carried(self.run.batch)}
+        return {f"{group}.{name}": t for group, tensors in groups.items() for name, t in tensors.items()}
+
+    def train(self, deadline: float, checkpoints: Checkpoints) -> dict[str, Any]:
+        run, tensors = self.run, self.tensors()
+        history = self.history = History(**checkpoints.restore(tensors))
+        stream = islice(batches(self.pieces, run.batch, run.seed), history.steps, None)
         start = reported = time.perf_counter()
-        progress = 0.0
+        progress = resumed = history.steps / run.steps
         self.model.train()
-        while progress < 1 and self.stale < run.patience:
+        while progress < 1 and history.stale < run.patience:
             self._step(*next(stream), min(progress + 0.5 / run.steps, 1))
-            now = time.perf_counter()
-            before, progress = (
-                progress,
-                max(self.steps / run.steps, (now - start) / max(deadline - start, 1e-9)),
-            )
+            now, before = time.perf_counter(), progress
+            progress = max(history.steps / run.steps, (now - start) / max(deadline - start, 1e-9))
             if int(progress * run.validations) > int(before * run.validations):
                 self._validate(annealed=progress >= self.anneal)
+            checkpoints.offer(tensors, vars(history))
             if now - reported > REPORT_EVERY:
-                reported, speed, left = now, self.tokens / (now - start), (now - start) * (1 / progress - 1)
-                log.info(
-                    f"step {self.steps:,} of {run.steps:,}, {speed:,.0f} tokens/s, {max(left, 0):.0f} s left"
-                )
+                reported, left = now, (now - start) * max(0, 1 - progress) / (progress - resumed)
+                log.info(f"step {history.steps:,} of {run.steps:,}, {left:.0f} s left")
         self.model.load_state_dict(self.best_weights)
         self.model.eval()
         return {
             "budget": {"steps": run.steps, "batch": run.batch},
-            "steps": self.steps,
-            "tokens": self.tokens,
-            "ended": "budget" if self.steps == run.steps else "time limit" if progress >= 1 else "early stop",
-            "best_step": self.best["step"],
+            "steps": history.steps,
+            "tokens": history.tokens,
+            "ended": "budget"
+            if history.steps == run.steps
+            else "time limit"
+            if progress >= 1
+            else "early stop",
+            "best_step": history.best["step"],
             "precision": "bfloat16" if has_bfloat16(self.model.device.type) else "float32",
             "cuda_graphs": bool(self.stepper.graphs),
-            "curve": self.curve,
+            "curve": history.curve,
         }
 
     def _step(self, length: int, rows: Tensor, progress: float) -> None:
         kl_weight = min(1, progress / self.anneal) if self.anneal else 1
         self.stepper(length, rows, self.run.learning_rate * learning_rate_factor(progress), kl_weight)
-        self.steps += 1
-        self.tokens += length * len(rows)
-        if self.steps % CHECK_EVERY == 0:
-            self.loss += self._finite(self.stepper.take_loss(), "training loss")
+        self.history.steps += 1
+        self.history.tokens += length * len(rows)
+        if self.history.steps % CHECK_EVERY == 0:
+            self.history.loss += self._finite(self.stepper.take_loss(), "training loss")
 
     def _validate(self, annealed: bool) -> None:
-        self.loss += self._finite(self.stepper.take_loss(), "training loss")
+        history = self.history
+        loss, history.loss = history.loss + self._finite(self.stepper.take_loss(), "training loss"), 0
         with fast_arithmetic(self.model.device):
             totals = measure(self.model, self.valid, samples=1, seed=0)
         self.model.train()
         point = {
-            "step": self.steps,
-            "tokens": self.tokens,
-            "train_loss": self.loss / (self.tokens - (self.curve[-1]["tokens"] if self.curve else 0)),
+            "step": history.steps,
+            "tokens": history.tokens,
+            "train_loss": loss / (history.tokens - (history.curve[-1]["tokens"] if history.curve else 0)),
             "valid_ppl": self._finite(totals.perplexity(totals.objective), "validation perplexity"),
             "valid_kl": totals.kl.sum() / self.valid.sentences,
         }
-        self.curve.append(point)
-        self.loss = 0.0
+        history.curve.append(point)
         log.info("step {step:,}: validation perplexity {valid_ppl:.1f}, KL {valid_kl:.2f}".format(**point))
-        if point["valid_ppl"] < self.best["valid_ppl"]:
-            self.best, self.stale = point, 0
-            self.best_weights = {name: tensor.clone() for name, tensor in self.model.state_dict().items()}
+        if point["valid_ppl"] < history.best["valid_ppl"]:
+            history.best, history.stale = point, 0
+            for name, tensor in self.model.state_dict().items():
+                self.best_weights[name].copy_(tensor)
         elif annealed:  # until then the model is not yet trained on the bound that judges it
-            self.stale += 1
+            history.stale += 1
 
     def _finite(self, value: float, what: str) -> float:
         if not math.isfinite(value):
             raise UserError(
-                f"Training diverged: the {what} is {value} by step {self.steps}. No model was saved. "
+                f"Training diverged: the {what} is {value} by step {self.history.steps}. No model was saved. "
                 f"Lower `training.learning_rate`, now {self.run.learning_rate}."
             )
         return value

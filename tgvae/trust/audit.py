@@ -42,13 +42,13 @@ def audit(study: Study, folder: Path, published: bool, strict: bool = False) -> 
     graph, finals = Graph(folder), [layout.lineage("tables", "study")]
     if not (folder / finals[0]).is_file():
         raise UserError(f"{folder} has no tables with a lineage. Run the study to its end first.")
-    finals += [] if published else [layout.lineage("figures", "study")]
+    finals += [] if published else [layout.lineage(step, "study") for step in ("figures", "page")]
     found = [Finding(name, "unreadable") for name in graph.unreadable]
     found += [Finding(name, "missing") for name in finals if not (folder / name).is_file()]
     if any(finding.file in finals for finding in found):
         return found
-    tables, *figures = (read_json(folder / name) for name in finals)
-    entries = graph.entries([file for entry in (tables, *figures) for file in entry["outputs"].items()])
+    tables, *others = (read_json(folder / name) for name in finals)
+    entries = graph.entries([file for entry in (tables, *others) for file in entry["outputs"].items()])
 
     found += _contents(study, graph, entries, published)
     unharmed = not any(finding.fails for finding in found)
@@ -61,7 +61,7 @@ def audit(study: Study, folder: Path, published: bool, strict: bool = False) -> 
     ]
     if unharmed:  # these open the files, so they come after the digests
         found += _overlaps(study, folder)
-        reformatted = published and any(finding.file == layout.METRICS for finding in found)
+        reformatted = published and any(finding.file in layout.METRICS for finding in found)
         found += _tables(folder, tables, fails=not reformatted)
     return [finding._replace(dependants=tuple(dependants(finding.file, entries))) for finding in found]
 
@@ -75,9 +75,13 @@ def _contents(study: Study, graph: Graph, entries: list[Entry], published: bool)
     )
     sources = {(path.name, sha256(path)) for path in kept}
     absent: Counter[str] = Counter()
+    # The report only quotes the published records, which have their own audit.
+    quoted = {name for entry in entries if entry["step"] == "page" for name in entry["inputs"]}
     for name, digest in files:
         path, (top, *_) = graph.folder / name, PurePosixPath(name).parts
         if top == "external":
+            if name in quoted:
+                continue
             base = path.name.partition("#")[0]
             if base not in dict(sources):
                 absent[top] += 1
@@ -98,9 +102,8 @@ def _contents(study: Study, graph: Graph, entries: list[Entry], published: bool)
 
 def _staleness(study: Study, entries: list[Entry], published: bool, strict: bool) -> Iterator[Finding]:
     for entry in entries:
-        if "code" in entry and (
-            changed := _changes(study, entry)
-        ):  # a published record's own making has none
+        # A published record's own making has no code.
+        if "code" in entry and (changed := _changes(study, entry)):
             commit = (entry["commit"] or "unknown")[:10] + " with uncommitted edits" * bool(entry["dirty"])
             problem = f"made at commit {commit}; {' and '.join(changed)} changed since"
             yield Finding(next(iter(entry["outputs"])), problem, fails=strict or not published)
@@ -135,7 +138,10 @@ def _overlaps(study: Study, folder: Path) -> Iterator[Finding]:
 
 def _tables(folder: Path, tables: Entry, fails: bool) -> Iterator[Finding]:
     """Build them again from the records. Under changed code a difference may be one of format alone."""
-    texts = render(Results.load(Report(**tables["settings"]), [folder / name for name in tables["inputs"]]))
+    settings = Report(
+        **{key: value for key, value in tables["settings"].items() if key in Report.model_fields}
+    )
+    texts = render(Results.load(settings, [folder / name for name in tables["inputs"]]))
     for name in tables["outputs"]:
         if texts.get(PurePosixPath(name).name, "").encode() != (folder / name).read_bytes():
             yield Finding(name, "differs from what its records give today", fails)

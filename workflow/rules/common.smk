@@ -1,19 +1,20 @@
 # The study that the config names, and the one way in which rules call the library.
 
 import json
-import os
 import re
-import shutil
-import subprocess
 import sys
 from pathlib import Path
 
 from tgvae import layout
+from tgvae.cluster.cards import cards
+from tgvae.cluster.needs import Needs
+from tgvae.cluster.site import read_site
 from tgvae.config import cost
-from tgvae.config.steps import MODULES, code_of, settings_of
+from tgvae.config.steps import MODULES, code_of, parts_of, settings_of
 from tgvae.config.study import check, resolve
-from tgvae.corpus.local import data_folder, how_to_bring, local_files
+from tgvae.corpus.local import copy_once_read, data_folder, how_to_bring, local_files
 from tgvae.errors import UserError
+from tgvae.files import sha256
 
 try:
     CONFIG = check(config)
@@ -24,16 +25,19 @@ except UserError as error:
 
 STUDY = resolve(CONFIG, CONFIG.study)
 STUDY_FOLDER = Path(CONFIG.results, STUDY.name)
+REFERENCE = Path(CONFIG.results, "reference", STUDY.name)
+PUBLISHED = [name for name in STUDY.cells if (REFERENCE / layout.RECORD.format(cell=name)).exists()]
 DATASETS = STUDY.narrowed(CONFIG.datasets)
 LOCAL = {dataset: local_files(STUDY.corpora[dataset], DATA) for dataset in DATASETS}
+ONCE_READ = {dataset: copy_once_read(STUDY_FOLDER, dataset) for dataset in DATASETS}
 DRY_RUN = workflow.output_settings.dryrun
 
-# Asked of the driver, since importing torch would slow down every start.
-HAS_GPU = bool(
-    os.environ.get("CUDA_VISIBLE_DEVICES") not in ("", "-1")
-    and shutil.which("nvidia-smi")
-    and subprocess.run(["nvidia-smi", "-L"], capture_output=True).stdout.startswith(b"GPU")
-)
+SITE, CARDS = read_site(), len(cards())
+HAS_GPU = bool(SITE.gpu_partition if SITE else CARDS)
+NEEDS = Needs(STUDY, SITE, HAS_GPU)
+if CARDS and not SITE and "gpu" not in workflow.global_resources:
+    workflow.register_resource("gpu", CARDS * CONFIG.jobs_per_gpu)
+
 WANTED = {name: plan for name, plan in STUDY.plans.items() if plan.cell.dataset in DATASETS}
 TOO_SLOW = [] if HAS_GPU or CONFIG.allow_slow else [n for n, p in WANTED.items() if cost.needs_gpu(STUDY, p)]
 LEFT_OUT = [] if DRY_RUN else TOO_SLOW  # a dry run lists the whole study
@@ -44,7 +48,7 @@ CELLS = {
 SUMMARY_CELLS = {name for name, cell in CELLS.items() if STUDY.corpora[cell.dataset].reading.pairs}
 TEXT_CELLS = CELLS.keys() - SUMMARY_CELLS
 
-RUN = "{sys.executable:q} -m tgvae.cli.job {params.call:q} {params.files:q} {log:q}"
+RUN = "{sys.executable:q} -m tgvae.cli.job {params.call:q} {params.files:q} {log:q} {resources.gpu}"
 
 
 def call(step):
@@ -63,6 +67,13 @@ def call(step):
 def files(wildcards, input, output):
     """A rule's named inputs and outputs, which are its step's arguments."""
     return json.dumps({**input, **output})
+
+
+def needs(step):
+    def one(key):
+        return lambda wildcards, attempt: NEEDS.of(step, wildcards.get("cell"), attempt)[key]
+
+    return {key: one(key) for key, value in NEEDS.of(step, None, 1).items() if value is not None}
 
 
 def one_of(names):

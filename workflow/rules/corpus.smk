@@ -1,9 +1,21 @@
 # From a source archive to arrays of word ids.
 
+# A copy in TGVAE_DATA is no input of Snakemake's. It counts by content and not by path, so that results can
+# move to a machine that keeps it elsewhere, or not at all.
 
-def source_of(wildcards):
-    """A copy in TGVAE_DATA is read where it lies, and nothing is downloaded."""
-    return list(map(str, LOCAL[wildcards.dataset])) or [layout.SOURCE.format(**wildcards)]
+
+def downloaded(wildcards):
+    return (
+        [] if LOCAL[wildcards.dataset] or ONCE_READ[wildcards.dataset] else layout.SOURCE.format(**wildcards)
+    )
+
+
+def copy_digests(wildcards):
+    return list(map(sha256, LOCAL[wildcards.dataset])) or ONCE_READ[wildcards.dataset]
+
+
+def with_source(wildcards, input, output):
+    return files(wildcards, {"source": [*map(str, LOCAL[wildcards.dataset]), *input]}, output)
 
 
 localrules:
@@ -20,8 +32,7 @@ rule download:
     benchmark:
         "benchmarks/download/{dataset}.tsv"
     resources:
-        mem_mb=500,
-        runtime="30m",
+        **needs("download"),
     params:
         call=call("download"),
         files=files,
@@ -32,7 +43,7 @@ rule download:
 rule tokenise:
     """Find sentences and words with NLTK, and split the documents."""
     input:
-        source=source_of,
+        downloaded,
     output:
         tokens=layout.TOKENS,
         lineage=layout.lineage("tokenise", "{dataset}"),
@@ -42,11 +53,11 @@ rule tokenise:
         "benchmarks/tokenise/{dataset}.tsv"
     threads: 4
     resources:
-        mem_mb=4000,
-        runtime="30m",
+        **needs("tokenise"),
     params:
         call=call("tokenise"),
-        files=files,
+        files=with_source,
+        digests=copy_digests,
     shell:
         RUN
 
@@ -63,8 +74,7 @@ rule filter_vocabulary:
     benchmark:
         "benchmarks/filter_vocabulary/{dataset}.tsv"
     resources:
-        mem_mb=4000,
-        runtime="10m",
+        **needs("filter_vocabulary"),
     params:
         call=call("filter_vocabulary"),
         files=files,

@@ -14,9 +14,7 @@ rule generate:
         "benchmarks/generate/{cell}.tsv"
     threads: STUDY.threads
     resources:
-        mem_mb=3000,
-        runtime="30m",
-        gpu=int(HAS_GPU),
+        **needs("generate"),
     params:
         call=call("generate"),
         files=files,

@@ -2,12 +2,20 @@
 
 import time
 
+from filelock import FileLock, Timeout
+
+from tgvae.lineage.workplace import forget_finished
+
 STARTED = time.time()
-MISSING = [name for name in DATASETS if STUDY.corpora[name].source.licensed_from and not LOCAL[name]]
+KILLED = "The job was killed, perhaps for lack of memory, time or disk space. The same command carries on."
+MISSING = [n for n in DATASETS if STUDY.corpora[n].source.licensed_from and not (LOCAL[n] or ONCE_READ[n])]
+# In place of Snakemake's own lock, which outlives a killed run.
+ONE_RUN = FileLock(STUDY_FOLDER.absolute() / layout.WORK / "lock")
 
 
 def say(text):
-    print(text, file=sys.stderr)
+    if workflow.is_main_process:
+        print(text, file=sys.stderr)
 
 
 def say_what_is_left_out():
@@ -24,10 +32,14 @@ def say_causes():
     causes = {}
     for path in sorted(Path("logs").glob("*/*.log")):
         if path.stat().st_mtime >= STARTED:
-            for cause in re.findall(r"^ERROR (.*)", path.read_text("utf-8"), re.MULTILINE):
+            text = path.read_text("utf-8", "replace")
+            for cause in re.findall(r"^ERROR (.*)", text, re.MULTILINE) or [KILLED] * (
+                "DEBUG done" not in text
+            ):
                 causes.setdefault(cause, []).append(path.stem)
     for cause, jobs in causes.items():
-        say(f"\nerror ({', '.join(jobs)}): {cause}\n")
+        say(f"\nerror ({', '.join(dict.fromkeys(jobs))}): {cause}\n")
+    say("Finished jobs are kept. The tables and the report wait until every cell has a record.")
 
 
 ESTIMATE = cost.describe(STUDY, list(WANTED.values()))
@@ -41,8 +53,22 @@ if MISSING and not DRY_RUN:
     sys.exit(1)
 
 
+onstart:
+    try:
+        ONE_RUN.acquire(blocking=False)
+    except Timeout:
+        sys.exit(f"error: another run is working in {STUDY_FOLDER}. Wait for it to end, or stop it.")
+    if (
+        workflow.dag_settings.forceall
+        or workflow.dag_settings.forcerun
+        or workflow.dag_settings.forcetargets
+    ):
+        forget_finished(Path())
+
+
 onsuccess:
-    say(f"The tables are in {STUDY_FOLDER / 'tables'}.")
+    if Path(layout.REPORT).exists():
+        say(f"Open {STUDY_FOLDER / layout.REPORT}. The tables are in {STUDY_FOLDER / 'tables'}.")
     say_what_is_left_out()
 
 

@@ -1,4 +1,4 @@
-# Tables and figures, from records alone.
+# Tables, figures and the report, from records alone.
 
 
 def records(wildcards):
@@ -20,8 +20,7 @@ rule tables:
     benchmark:
         "benchmarks/tables/study.tsv"
     resources:
-        mem_mb=1000,
-        runtime="10m",
+        **needs("tables"),
     params:
         call=call("tables"),
         files=files,
@@ -41,10 +40,31 @@ rule figures:
     benchmark:
         "benchmarks/figures/study.tsv"
     resources:
-        mem_mb=1000,
-        runtime="10m",
+        **needs("figures"),
     params:
         call=call("figures"),
+        files=files,
+    shell:
+        RUN
+
+
+rule page:
+    """report.html: the whole study in one offline file, beside the published records."""
+    input:
+        records=records,
+        figures=[path for path in layout.FIGURES if path.endswith(".png")],
+        reference=[f"../reference/{STUDY.name}/{layout.RECORD.format(cell=name)}" for name in PUBLISHED],
+    output:
+        page=layout.REPORT,
+        lineage=layout.lineage("page", "study"),
+    log:
+        "logs/page/study.log",
+    benchmark:
+        "benchmarks/page/study.tsv"
+    resources:
+        **needs("page"),
+    params:
+        call=call("page"),
         files=files,
     shell:
         RUN

@@ -1,12 +1,6 @@
 # Scores, and the record that keeps them.
 
 
-def parts_of(wildcards):
-    parts = [layout.CURVE] if wildcards.cell in PLANS else []
-    parts += [layout.LIKELIHOOD] if parts and wildcards.cell in TEXT_CELLS else []
-    return [path.format(**wildcards) for path in (*parts, layout.SCORES)]
-
-
 rule perplexity:
     """Perplexity, its bound and the KL term on held-out text."""
     input:
@@ -21,9 +15,7 @@ rule perplexity:
         "benchmarks/perplexity/{cell}.tsv"
     threads: STUDY.threads
     resources:
-        mem_mb=3000,
-        runtime="2h",
-        gpu=int(HAS_GPU),
+        **needs("perplexity"),
     params:
         call=call("perplexity"),
         files=files,
@@ -44,8 +36,7 @@ rule score:
     benchmark:
         "benchmarks/score/{cell}.tsv"
     resources:
-        mem_mb=2000,
-        runtime="10m",
+        **needs("score"),
     params:
         call=call("score"),
         files=files,
@@ -67,8 +58,7 @@ rule score_real_text:
     wildcard_constraints:
         cell=one_of(TEXT_CELLS - PLANS.keys()),
     resources:
-        mem_mb=2000,
-        runtime="10m",
+        **needs("score_real_text"),
     params:
         call=call("score_real_text"),
         files=files,
@@ -79,7 +69,7 @@ rule score_real_text:
 rule record:
     """Gather a cell's scores, topics, samples, curve and lineage."""
     input:
-        parts=parts_of,
+        parts=lambda wildcards: parts_of(STUDY, wildcards.cell),
     output:
         record=layout.RECORD,
         lineage=layout.lineage("record", "{cell}"),
@@ -90,8 +80,7 @@ rule record:
     wildcard_constraints:
         cell=one_of(CELLS),
     resources:
-        mem_mb=500,
-        runtime="5m",
+        **needs("record"),
     params:
         call=call("record"),
         files=files,

@@ -17,9 +17,7 @@ rule summarise:
         cell=one_of(SUMMARY_CELLS & PLANS.keys()),
     threads: STUDY.threads
     resources:
-        mem_mb=3000,
-        runtime="30m",
-        gpu=int(HAS_GPU),
+        **needs("summarise"),
     params:
         call=call("summarise"),
         files=files,
@@ -41,8 +39,7 @@ rule lead:
     wildcard_constraints:
         cell=one_of(SUMMARY_CELLS - PLANS.keys()),
     resources:
-        mem_mb=3000,
-        runtime="30m",
+        **needs("lead"),
     params:
         call=call("lead"),
         files=files,
@@ -65,8 +62,7 @@ rule score_summaries:
     wildcard_constraints:
         cell=one_of(SUMMARY_CELLS),
     resources:
-        mem_mb=3000,
-        runtime="30m",
+        **needs("score_summaries"),
     params:
         call=call("score_summaries"),
         files=files,

@@ -16,11 +16,10 @@ rule train:
     wildcard_constraints:
         cell=one_of(PLANS),
     priority: 1
+    retries: NEEDS.training_retries
     threads: STUDY.threads
     resources:
-        mem_mb=4000,
-        runtime="4h",
-        gpu=int(HAS_GPU),
+        **needs("train"),
     params:
         call=call("train"),
         files=files,

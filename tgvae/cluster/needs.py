@@ -1,0 +1,67 @@
+"""The memory, time and GPU that each job asks for."""
+
+import math
+from dataclasses import dataclass
+
+from tgvae.cluster.site import Site
+from tgvae.config import cost
+from tgvae.config.study import Study
+
+RUNS_A_MODEL = ("train", "perplexity", "generate", "summarise")
+# Short jobs that follow one another share one place in the queue.
+GROUPS = {
+    **dict.fromkeys(("tokenise", "filter_vocabulary"), "corpus"),
+    **dict.fromkeys(("score", "score_real_text", "lead", "score_summaries", "record"), "scoring"),
+    **dict.fromkeys(("tables", "figures", "page"), "report"),
+}
+LONGEST_GROUP = 3
+SHORT_MINUTES, SHORT_MB = 10, 1500
+CORPUS_MB, MODEL_MB = 4000, 2500  # the largest corpus in preparation; PyTorch with such a corpus loaded
+BYTES_PER_WEIGHT = 60  # itself, its gradient, Adam's moments, the best so far, and a checkpoint of those
+MARGIN = 3  # on an estimate of time
+
+
+@dataclass(frozen=True)
+class Needs:
+    study: Study
+    site: Site | None
+    has_gpu: bool
+
+    def of(self, step: str, cell: str | None, attempt: int) -> dict[str, int | str | None]:
+        """Each retry asks for twice the time, and the first for half as much memory again."""
+        gpu, site = self.has_gpu and step in RUNS_A_MODEL, self.site
+        minutes = self.minutes(step, cell) * 2 ** min(attempt - 1, 20)
+        if site:
+            minutes = min(minutes, max(1, site.longest_minutes // (LONGEST_GROUP if step in GROUPS else 1)))
+        return {
+            "gpu": int(gpu),
+            "mem_mb": round(self.megabytes(step, cell) * (1.5 if attempt > 1 else 1)),
+            "runtime": minutes,
+            "slurm_account": site and site.account,
+            "slurm_partition": site and (site.gpu_partition if gpu else site.partition),
+            "gpu_model": site.gpu_type if site and gpu else None,
+        }
+
+    def minutes(self, step: str, cell: str | None) -> int:
+        if step not in RUNS_A_MODEL or not cell:
+            return SHORT_MINUTES * (3 if GROUPS.get(step) == "corpus" else 1)
+        speed = cost.GPU if self.has_gpu else cost.CPU_CORE * self.study.threads
+        share = (
+            1 if step in ("train", "perplexity") else 0.1
+        )  # importance sampling can take as long as training
+        return SHORT_MINUTES + math.ceil(
+            MARGIN * share * cost.training_operations(self.study, self.study.plans[cell]) / speed / 60
+        )
+
+    def megabytes(self, step: str, cell: str | None) -> float:
+        if step not in RUNS_A_MODEL or not cell:
+            return CORPUS_MB if GROUPS.get(step) == "corpus" else SHORT_MB
+        return MODEL_MB + BYTES_PER_WEIGHT * cost.weights(self.study, self.study.plans[cell]) / 1e6
+
+    @property
+    def training_retries(self) -> int:
+        """Enough for the longest cell to carry on from one job to the next."""
+        if not self.site:
+            return 0
+        longest = max(self.minutes("train", cell) for cell in self.study.plans)
+        return self.site.retries + longest // self.site.longest_minutes

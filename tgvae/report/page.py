@@ -1,0 +1,58 @@
+"""report.html: one offline file without scripts, in which each number links to its lineage."""
+
+import base64
+from pathlib import Path
+
+from jinja2 import Environment, StrictUndefined
+
+from tgvae.config.report import Page
+from tgvae.lineage.step import step
+from tgvae.metrics.record import Record
+from tgvae.report import run_tables
+from tgvae.report.formats import Best, Marked
+from tgvae.report.results import NOT_RUN, Origin, Results, Row
+from tgvae.report.tables import build
+
+HERE = Path(__file__).parent
+
+
+@step("page")
+def page(settings: Page, records: list[Path], figures: list[Path], reference: list[Path], page: Path) -> None:
+    results = Results.load(settings, records)
+    finished = {record.cell.dataset for record in results.all}
+    results = results.only(finished.__contains__)
+    tables = build(results) | {"costs": run_tables.costs(results)}
+    tables["rerun"] = run_tables.beside(results, Results.load(settings, reference))
+    origins = dict.fromkeys(found for table in tables.values() for found in table.origins.values())
+    environment = Environment(
+        autoescape=True, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True
+    )
+    environment.tests |= {"best": lambda e: isinstance(e, Best), "marked": lambda e: isinstance(e, Marked)}
+    text = environment.from_string((HERE / "page.html").read_text("utf-8")).render(
+        style=(HERE / "page.css").read_text("utf-8"),
+        study=settings.study,
+        cells=len(settings.cells),
+        results=results,
+        tested=results.by_test_set(),
+        tables=tables,
+        traces={found: f"trace-{number}" for number, found in enumerate(origins)},
+        figures={path.stem: base64.b64encode(path.read_bytes()).decode() for path in figures},
+        browsed=_with_topics(results),
+        NOT_RUN=NOT_RUN,
+    )
+    page.write_text(text, "utf-8")
+
+
+def _with_topics(results: Results) -> dict[Origin, Record]:
+    """The first seed of each row that has topics, ours first."""
+    found = {
+        Origin(dataset, row): records[0]
+        for row in sorted(results.models, key=_order)
+        for dataset in results.datasets
+        if (records := results.records(dataset, row))
+    }
+    return {origin: record for origin, record in found.items() if record.topics}
+
+
+def _order(row: Row) -> tuple[bool, ...]:
+    return row.model != "tgvae-plus", row.model != "tgvae"
