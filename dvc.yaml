@@ -5,7 +5,8 @@ stages:
     cmd: snakemake --cores all --config study=quick
     deps: [tgvae, workflow]
     params:
-      - config.yaml: [corpora, defaults, models, variants, studies.quick]
+      - config.yaml: [corpora, variants, studies.quick]
+      - tgvae/config/defaults.yaml:
     outs:
       - results/quick: {persist: true}
   tuning:
@@ -13,7 +14,8 @@ stages:
     cmd: snakemake --cores all --config study=tuning
     deps: [tgvae, workflow]
     params:
-      - config.yaml: [corpora, defaults, models, variants, studies.tuning]
+      - config.yaml: [corpora, variants, studies.tuning]
+      - tgvae/config/defaults.yaml:
     outs:
       - results/tuning: {persist: true}
   laptop:
@@ -21,7 +23,8 @@ stages:
     cmd: snakemake --cores all --config study=laptop
     deps: [tgvae, workflow]
     params:
-      - config.yaml: [corpora, defaults, models, variants, studies.laptop]
+      - config.yaml: [corpora, variants, studies.laptop]
+      - tgvae/config/defaults.yaml:
     outs:
       - results/laptop: {persist: true}
   open:
@@ -29,7 +32,8 @@ stages:
     cmd: snakemake --cores all --config study=open
     deps: [tgvae, workflow]
     params:
-      - config.yaml: [corpora, defaults, models, variants, studies.open]
+      - config.yaml: [corpora, variants, studies.open]
+      - tgvae/config/defaults.yaml:
     outs:
       - results/open: {persist: true}
   paper:
@@ -37,7 +41,8 @@ stages:
     cmd: snakemake --cores all --config study=paper
     deps: [tgvae, workflow]
     params:
-      - config.yaml: [corpora, defaults, models, variants, studies.paper]
+      - config.yaml: [corpora, variants, studies.paper]
+      - tgvae/config/defaults.yaml:
     outs:
       - results/paper: {persist: true}
 metrics:

@@ -1,1 +1,28 @@
-"""Topic-guided variational autoencoders: corpus -> models -> training -> decoding -> metrics -> report."""
+"""Topic-guided variational autoencoders: corpus -> models -> training -> decoding -> metrics -> report.
+
+`tgvae.load` opens a model and `tgvae.fit` trains one. PyTorch is imported only when they are first used.
+"""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from tgvae.errors import UserError
+
+if TYPE_CHECKING:
+    from tgvae.api import Trained, fit, load
+
+__all__ = ["Trained", "UserError", "fit", "load", "workflow_folder"]
+
+
+def __getattr__(name: str) -> Any:
+    if name not in __all__:
+        raise AttributeError(f"module 'tgvae' has no attribute {name!r}")
+    from tgvae import api
+
+    return getattr(api, name)
+
+
+def workflow_folder() -> Path:
+    """Inside the package once it is installed, and beside it in a checkout."""
+    package = Path(__file__).parent
+    return (package if (package / "workflow").is_dir() else package.parent) / "workflow"

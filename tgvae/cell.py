@@ -9,7 +9,7 @@ from pathlib import Path
 from tgvae import layout
 from tgvae.config.base import Settings
 from tgvae.config.plan import Plan, SummaryPlan, TextPlan
-from tgvae.config.steps import load, parts_of, settings_of, steps_of
+from tgvae.config.steps import load, parts_of, reference_of, settings_of, steps_of
 from tgvae.config.study import Study
 from tgvae.corpus.prepared import END, HELD_OUT, Corpus
 from tgvae.decoding.sampler import sample
@@ -29,7 +29,8 @@ def run_cell(study: Study, name: str, study_folder: Path, folder: Path, deadline
     plan = study.plans[name]
     steps = {step: load(step) for step in steps_of(study, name)}  # a missing library fails before training
     corpus = layout.CORPUS.format(dataset=plan.cell.dataset)
-    _bring_corpus(corpus, plan.cell.dataset, study_folder, folder)
+    for path in (corpus, *reference_of(study, name)):
+        _bring_corpus(path, Path(path).parent.name, study_folder, folder)
     settings = {step: settings_of(study, step, name) for step in steps}
     if deadline is not None:
         reserve = MARGIN * _scoring_seconds(plan, Corpus.load(folder / corpus)) + FIXED_SECONDS
@@ -47,10 +48,10 @@ def run_cell(study: Study, name: str, study_folder: Path, folder: Path, deadline
 def run_step(study: Study, step: str, name: str, folder: Path, settings: Settings) -> None:
     """A step's arguments are named after the files of the layout that they take."""
     function, names = load(step), {"cell": name, "dataset": study.cells[name].dataset}
-    templates = vars(layout) | {"PARTS": parts_of(study, name)}
+    templates = vars(layout) | {"PARTS": parts_of(study, name), "REFERENCE": reference_of(study, name)}
     files: dict[str, Files] = {}
     for argument in function.arguments:
-        if template := templates.get(argument.upper()):
+        if (template := templates.get(argument.upper())) is not None:
             files[argument] = (
                 template.format(**names)
                 if isinstance(template, str)

@@ -11,8 +11,23 @@ from typing import Any
 
 
 def sha256(path: Path) -> str:
+    """Of a folder: that of its files' names and digests."""
+    if path.is_dir():
+        return hashlib.sha256(
+            json.dumps({name: sha256(path / name) for name in files_in(path)}).encode()
+        ).hexdigest()
     with path.open("rb") as file:
         return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+def files_in(folder: Path) -> list[str]:
+    """At any depth, without hidden ones."""
+    found = []
+    for place, folders, names in os.walk(folder, followlinks=True):
+        folders[:] = [name for name in folders if not name.startswith(".")]
+        prefix = Path(place).relative_to(folder).as_posix() + "/"
+        found += [(prefix + name).removeprefix("./") for name in names if not name.startswith(".")]
+    return sorted(found)
 
 
 def read_json(path: Path) -> Any:

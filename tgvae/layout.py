@@ -3,6 +3,7 @@
 SOURCE = "data/{dataset}/source"
 TOKENS = "data/{dataset}/tokens.npz"
 CORPUS = "data/{dataset}/corpus.npz"
+EXPORT = "export/{dataset}.jsonl"
 
 MODEL = ["models/{cell}/model.json", "models/{cell}/weights.safetensors"]
 CURVE = "cells/{cell}/training.json"

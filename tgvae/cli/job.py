@@ -3,6 +3,7 @@
 import errno
 import json
 import logging
+import os
 import sys
 from contextlib import nullcontext
 from importlib import import_module
@@ -16,6 +17,7 @@ NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 
 
 def main(call: str, files: str, log_file: str, gpus: str) -> int:
+    os.environ["TQDM_DISABLE"] = "1"
     description = json.loads(call)
     # The log takes everything. The screen takes progress; the workflow prints the causes of failures last.
     screen = logging.StreamHandler()

@@ -5,7 +5,7 @@ from typing import Any
 
 import click
 
-from tgvae.cli import model, score, study
+from tgvae.cli import model, own, score, study
 from tgvae.errors import UserError
 
 
@@ -15,13 +15,21 @@ class Commands(click.Group):
             return super().invoke(ctx)
         except UserError as error:
             raise click.ClickException(str(error)) from error
+        except OSError as error:
+            if isinstance(error, BrokenPipeError):  # click ends quietly
+                raise
+            raise click.ClickException(str(error)) from error
 
 
 @click.group(
     cls=Commands,
     commands=[
+        own.init,
+        own.corpus,
         model.topics,
         model.generate,
+        model.infer,
+        model.perplexity,
         model.summarize,
         score.score,
         study.cell,

@@ -1,15 +1,18 @@
-"""Commands that use a trained model."""
+"""Commands that use a trained model. Their FILE has one document a line, and - is standard input."""
 
 import secrets
+from collections import defaultdict
 from pathlib import Path
-from typing import TextIO
+from typing import BinaryIO
 
 import click
 
-from tgvae.cli.streams import TEXT, json_option, lines, show
+import tgvae
+from tgvae.cli.streams import TEXT, json_option, lines, name_of, show
 from tgvae.errors import UserError
 
 model_argument = click.argument("model", type=click.Path(exists=True, file_okay=False, path_type=Path))
+file_argument = click.argument("file", type=TEXT, default="-")
 
 
 @click.command()
@@ -22,60 +25,95 @@ def topics(model: Path, words: int, as_json: bool) -> None:
     \b
     tgvae topics results/quick/models/news_tgvae-plus_T10_s1
     """
-    from tgvae.models.store import load
-
-    found = load(model).topics(words)
-    if not found:
-        raise UserError(f"The model in {model} has no topics. Name a `tgvae` or `tgvae-plus` model.")
+    found = tgvae.load(model).topics(words)
     show(as_json, {"topics": found}, (f"{number:3}  {' '.join(top)}" for number, top in enumerate(found)))
 
 
 @click.command()
 @model_argument
-@click.option("--topic", "chosen", type=int, multiple=True, help="A topic's number. Repeat it to mix topics.")
+@click.option(
+    "--topic", "chosen", multiple=True, metavar="TOPIC[=WEIGHT]", help="A number or a word. Repeat to mix."
+)
 @click.option("-n", "count", type=click.IntRange(1), default=5, show_default=True, help="How many sentences.")
 @click.option("--temperature", type=click.FloatRange(0.01, 100), default=0.8, show_default=True)
+@click.option(
+    "--top-p",
+    type=click.FloatRange(0, 1, min_open=True),
+    default=1.0,
+    help="Leave out the unlikeliest words.",
+)
 @click.option("--seed", type=click.IntRange(0, 2**63 - 1), help="Repeat an earlier draw.")
 @json_option
 def generate(
-    model: Path, chosen: tuple[int, ...], count: int, temperature: float, seed: int | None, as_json: bool
+    model: Path,
+    chosen: tuple[str, ...],
+    count: int,
+    temperature: float,
+    top_p: float,
+    seed: int | None,
+    as_json: bool,
 ) -> None:
     """Generate sentences from the prior, a topic or a mixture.
 
     \b
     tgvae generate results/quick/models/news_tgvae-plus_T10_s1 --topic 3 --topic 7 -n 10
+    tgvae generate results/quick/models/news_tgvae-plus_T10_s1 --topic court=3 --topic korea
     """
-    from tgvae.decoding.sampler import sample, topic_weights
-    from tgvae.device import seeded
-    from tgvae.models.store import load
-
-    trained = load(model)
+    weights: dict[int | str, float] = defaultdict(float)
+    for topic, _, weight in (each.partition("=") for each in chosen):
+        weights[int(topic) if topic.removeprefix("-").isdecimal() else topic] += click.FLOAT(weight or 1) or 0
     seed = secrets.randbits(31) if seed is None else seed
-    weights = topic_weights(trained, list(chosen)) if chosen else None
-    with seeded(seed):
-        sentences = sample(trained, count, weights, temperature, unknown_words=False)
-    show(as_json, {"sentences": sentences, "topics": chosen, "seed": seed}, sentences)
+    sentences = tgvae.load(model).generate(count, weights or None, temperature, top_p, seed)
+    show(as_json, {"sentences": sentences, "topics": weights, "seed": seed}, sentences)
 
 
 @click.command()
 @model_argument
-@click.argument("file", type=TEXT)
+@file_argument
+@json_option
+def infer(model: Path, file: BinaryIO, as_json: bool) -> None:
+    """Print the three main topics of each line of FILE; with --json, the shares of all.
+
+    \b
+    echo "The judge halted the order." | tgvae infer results/quick/models/news_tgvae-plus_T10_s1
+    """
+    trained = tgvae.load(model)
+    shares, names = trained.infer_topics(_texts(file)), [", ".join(top) for top in trained.topics(2)]
+    text = ("  ".join(f"{t} ({names[t]}) {row[t]:.0%}" for t in (-row).argsort()[:3]) for row in shares)
+    show(as_json, {"topics": shares.round(4).tolist()}, text)
+
+
+@click.command()
+@model_argument
+@file_argument
+@json_option
+def perplexity(model: Path, file: BinaryIO, as_json: bool) -> None:
+    """Print the model's perplexity on FILE, which has a document a line.
+
+    \b
+    tgvae perplexity results/quick/models/news_lm_s1 articles.txt
+    """
+    value = tgvae.load(model).perplexity(_texts(file))
+    show(as_json, {"ppl": value}, [f"ppl  {value:.2f}"])
+
+
+@click.command()
+@model_argument
+@file_argument
 @click.option("--beam", type=click.IntRange(1, 100), default=5, show_default=True, help="1 is greedy.")
 @json_option
-def summarize(model: Path, file: TextIO, beam: int, as_json: bool) -> None:
-    """Write a headline for each line of FILE, from its first sentence.
+def summarize(model: Path, file: BinaryIO, beam: int, as_json: bool) -> None:
+    """Write a headline for each line of FILE, from its opening.
 
     \b
     tgvae summarize results/quick/models/news-headlines_tgvae_T10_K10_s1 articles.txt
     """
-    from tgvae.config.decoding import Search
-    from tgvae.corpus.tokeniser import Tokeniser
-    from tgvae.decoding.summarise import summarise_tokens
-    from tgvae.models.store import load
-
-    trained, tokeniser = load(model), Tokeniser()
-    sources = [next(tokeniser(line), "").split() for line in lines(file)]
-    if not any(sources):
-        raise UserError(f"{file.name} holds no text. Give it one article a line.")
-    summaries = [" ".join(words) for words in summarise_tokens(trained, sources, Search(beam=beam))]
+    summaries = tgvae.load(model).summarize(_texts(file), beam)
     show(as_json, {"summaries": summaries}, summaries)
+
+
+def _texts(file: BinaryIO) -> list[str]:
+    texts = list(lines(file))
+    if not any(map(str.strip, texts)):
+        raise UserError(f"{name_of(file)} holds no text. Give it one document a line.")
+    return texts

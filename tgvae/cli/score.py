@@ -2,11 +2,11 @@
 
 from collections.abc import Iterator
 from itertools import zip_longest
-from typing import TYPE_CHECKING, TextIO
+from typing import TYPE_CHECKING, BinaryIO
 
 import click
 
-from tgvae.cli.streams import TEXT, json_option, lines, show
+from tgvae.cli.streams import TEXT, json_option, lines, name_of, show
 from tgvae.errors import UserError
 
 if TYPE_CHECKING:
@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 def score() -> None:
     """Score text files.
 
-    Files are UTF-8 with one item a line, and - is standard input. BLEU and NPMI split tokens on
+    Files are Unicode text with one item a line, and - is standard input. BLEU and NPMI split tokens on
     white space, mind letter case and skip blank lines.
     """
 
@@ -26,8 +26,12 @@ def score() -> None:
 @click.argument("hyp", type=TEXT)
 @click.argument("ref", type=TEXT)
 @json_option
-def bleu(hyp: TextIO, ref: TextIO, as_json: bool) -> None:
-    """test-BLEU: each line of HYP against all lines of REF."""
+def bleu(hyp: BinaryIO, ref: BinaryIO, as_json: bool) -> None:
+    """test-BLEU: each line of HYP against all lines of REF.
+
+    \b
+    tgvae score bleu samples.txt held-out.txt
+    """
     from tgvae.metrics.bleu import reference_bleu
 
     _show_scores(reference_bleu(list(_items(hyp)), list(_items(ref))), as_json)
@@ -36,8 +40,12 @@ def bleu(hyp: TextIO, ref: TextIO, as_json: bool) -> None:
 @score.command("self-bleu")
 @click.argument("hyp", type=TEXT)
 @json_option
-def self_bleu(hyp: TextIO, as_json: bool) -> None:
-    """self-BLEU: each line of HYP against all the others."""
+def self_bleu(hyp: BinaryIO, as_json: bool) -> None:
+    """self-BLEU: each line of HYP against all the others.
+
+    \b
+    tgvae score self-bleu samples.txt
+    """
     from tgvae.metrics.bleu import self_bleu
 
     _show_scores(self_bleu(list(_items(hyp))), as_json)
@@ -47,8 +55,12 @@ def self_bleu(hyp: TextIO, as_json: bool) -> None:
 @click.argument("topics", type=TEXT)
 @click.argument("corpus", type=TEXT)
 @json_option
-def npmi(topics: TextIO, corpus: TextIO, as_json: bool) -> None:
-    """Coherence of TOPICS (best word first) in CORPUS (a document a line)."""
+def npmi(topics: BinaryIO, corpus: BinaryIO, as_json: bool) -> None:
+    """Coherence of TOPICS (best word first) in CORPUS (a document a line).
+
+    \b
+    tgvae score npmi topics.txt documents.txt
+    """
     from tgvae.metrics.npmi import npmi
 
     _show_scores([npmi(list(_items(topics)), _items(corpus))], as_json)
@@ -62,8 +74,8 @@ def npmi(topics: TextIO, corpus: TextIO, as_json: bool) -> None:
 @click.option("--ascii", "ascii_only", is_flag=True, help="Count only a-z and digits, as ROUGE-1.5.5 does.")
 @json_option
 def rouge(
-    hyp: TextIO,
-    ref: tuple[TextIO, ...],
+    hyp: BinaryIO,
+    ref: tuple[BinaryIO, ...],
     recall: bool,
     byte_limit: int | None,
     ascii_only: bool,
@@ -82,7 +94,7 @@ def rouge(
     rows = [row for row in zip_longest(*columns) if any(text and text.strip() for text in row)]
     if any(None in row for row in rows):
         counts = ", ".join(
-            f"{file.name} has {len(text):,}" for file, text in zip((hyp, *ref), columns, strict=True)
+            f"{name_of(file)} has {len(text):,}" for file, text in zip((hyp, *ref), columns, strict=True)
         )
         raise UserError(f"The files must pair line by line, but their numbers of lines differ: {counts}.")
     _show_scores(
@@ -90,7 +102,7 @@ def rouge(
     )
 
 
-def _items(file: TextIO) -> Iterator[list[str]]:
+def _items(file: BinaryIO) -> Iterator[list[str]]:
     return filter(None, map(str.split, lines(file)))
 
 

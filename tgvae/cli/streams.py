@@ -2,24 +2,22 @@
 
 import json
 from collections.abc import Iterable, Iterator
-from typing import TextIO
+from typing import BinaryIO
 
 import click
 
-from tgvae.errors import UserError
+from tgvae.corpus.own import decoding
 
-TEXT = click.File(encoding="utf-8-sig")
+TEXT = click.File("rb")
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 
 
-def lines(file: TextIO) -> Iterator[str]:
-    try:
-        for line in file:
-            if "\0" in line:
-                raise UnicodeError
-            yield line.rstrip("\r\n")
-    except UnicodeError as error:
-        raise UserError(f"{file.name} is not UTF-8 text. Save it as UTF-8 and try again.") from error
+def lines(file: BinaryIO) -> Iterator[str]:
+    return (line.rstrip("\n") for line in decoding.lines(file, name_of(file)))
+
+
+def name_of(file: BinaryIO) -> str:
+    return getattr(file, "name", "<stdin>")
 
 
 def show(as_json: bool, content: object, text: Iterable[str]) -> None:

@@ -11,7 +11,7 @@ RUNS_A_MODEL = ("train", "perplexity", "generate", "summarise")
 # Short jobs that follow one another share one place in the queue.
 GROUPS = {
     **dict.fromkeys(("tokenise", "filter_vocabulary"), "corpus"),
-    **dict.fromkeys(("score", "score_real_text", "lead", "score_summaries", "record"), "scoring"),
+    **dict.fromkeys(("score", "score_real_text", "lead", "score_summaries", "external", "record"), "scoring"),
     **dict.fromkeys(("tables", "figures", "page"), "report"),
 }
 LONGEST_GROUP = 3

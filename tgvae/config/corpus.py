@@ -1,14 +1,21 @@
 """Settings for fetching, reading and filtering a corpus."""
 
-from typing import Literal
+import re
+from pathlib import Path
+from typing import Any, Literal, Self
 
-from pydantic import Field, NonNegativeInt, PositiveInt
+from pydantic import ConfigDict, Field, NonNegativeInt, PositiveInt, field_validator, model_validator
 
-from tgvae.config.base import Settings, Share
+from tgvae.config.base import Name, Settings, Share
+from tgvae.corpus.own.decoding import lines
+
+FIRST_LINE = "first-line"  # in place of a column's name, where a file is a document
 
 
 class Source(Settings):
-    file: str
+    path: str | None = None
+    """Your own file, folder or archive, from the project's folder."""
+    file: str = ""
     """The file or folder that is looked for in the folder named by TGVAE_DATA."""
     url: str | None = None
     wheel: str | None = None
@@ -18,14 +25,40 @@ class Source(Settings):
     licensed_from: str | None = None
     """Where users get a corpus that may not be downloaded for them."""
 
+    @model_validator(mode="after")
+    def _one_place(self) -> Self:
+        if bool(self.path) == bool(self.file):
+            raise ValueError("give either `path` or `file`")
+        return self
+
 
 class Reading(Settings):
-    layout: Literal["news", "imdb", "20ng", "tdlm", "reuters", "bbc", "gigaword"]
+    model_config = ConfigDict(coerce_numbers_to_str=True)  # columns without names are numbered
+
+    layout: Literal["own", "news", "imdb", "20ng", "tdlm", "reuters", "bbc", "gigaword"] = "own"
+    text: str | None = None
+    summary: str | None = None
+    encoding: str | None = None
+    tokenised: bool = False
     pairs: bool = False
-    """Keep only each document's first sentence and its headline, for summarisation."""
-    held_out: float = Field(0.1, gt=0, lt=0.5)
+    """Keep only each document's opening and its headline, for summarisation."""
+    source_sentences: PositiveInt = 1
+    held_out: float = Field(default=0.1, gt=0, lt=0.5)
     """The share of documents for validation, and again for test, where the source does not split them."""
     seed: NonNegativeInt = 0
+
+    @field_validator("encoding")
+    @classmethod
+    def _known_encoding(cls, name: str | None) -> str | None:
+        try:
+            "a".encode(name or "utf-8")
+        except LookupError as error:
+            raise ValueError("Python knows no such encoding") from error
+        return name
+
+    @property
+    def is_tokenised(self) -> bool:
+        return self.tokenised or self.layout in ("tdlm", "gigaword")
 
 
 class Tokenising(Reading):
@@ -33,20 +66,36 @@ class Tokenising(Reading):
 
 
 class Vocabulary(Settings):
-    min_count: PositiveInt
+    min_count: PositiveInt = 10
     """A word seen less often in training text becomes <unk>."""
-    topic_min_documents: PositiveInt
+    topic_min_documents: PositiveInt = 100
     """A topic word stands in at least this many training documents."""
-    topic_drop_top: Share
+    topic_drop_top: Share = 0.001
     """The most frequent share of all word types is kept out of the topics."""
     max_words: PositiveInt | None = None
     topic_max_words: PositiveInt | None = None
+    stop_words: list[str] = Field(default_factory=list)
+    """Beside the English ones."""
+
+    @field_validator("stop_words", mode="before")
+    @classmethod
+    def _read_file(cls, value: Any) -> Any:
+        """The words and not the file's name are the setting, so that editing the file reruns the step."""
+        if not isinstance(value, str | Path):
+            return value
+        try:
+            with Path(value).expanduser().open("rb") as file:
+                return sorted(set(re.findall(r"[^\s,;]+", "".join(lines(file, str(value))))))
+        except OSError as error:
+            raise ValueError(error.strerror) from error
 
 
 class CorpusEntry(Settings):
     source: Source
-    reading: Reading
-    vocabulary: Vocabulary
+    reading: Reading = Reading()
+    vocabulary: Vocabulary = Vocabulary()
+    npmi_reference: Name | None = None
+    """The entry of `corpora` in which topic coherence is counted, in place of held-out text."""
     rough_words: PositiveInt = 30_000
     """About how large the vocabulary will be. Only estimates of cost read this."""
 

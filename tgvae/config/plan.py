@@ -1,14 +1,17 @@
 """A cell, with exactly the settings that each of its steps reads."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import product
 
 from tgvae.config.decoding import Decoding
+from tgvae.config.external import ExternalModel, ExternalPlan, Outside
 from tgvae.config.likelihood import Likelihood
 from tgvae.config.model import Architecture
 from tgvae.config.rouge import Rouge
 from tgvae.config.sampling import Sampling
 from tgvae.config.schema import CellSettings, Row
-from tgvae.config.scoring import Cell, Scoring
+from tgvae.config.scoring import EXTERNAL, Cell, Scoring
 from tgvae.config.training import Run
 from tgvae.config.validation import require_known
 from tgvae.errors import UserError
@@ -78,3 +81,40 @@ def plan(cell: Cell, settings: CellSettings, groups: tuple[str, ...]) -> Plan:
     # Without a latent code the likelihood is exact, so the number of samples must not rerun it.
     likelihood = settings.likelihood.model_copy(update={} if architecture.latent else {"samples": 1})
     return TextPlan(cell, run, likelihood, settings.sampling, settings.scoring)
+
+
+def outside_plans(
+    row: Row,
+    model: ExternalModel,
+    datasets: list[str],
+    seeds: list[int],
+    settings: CellSettings,
+    paired: bool,
+) -> Iterator[ExternalPlan]:
+    files = model.files(paired)
+    if (
+        row.model in MODELS | SUMMARISERS
+        or row.model_fields_set - {"model", "seeds"}
+        or not (model.python or files)
+    ):
+        raise UserError(
+            f"The outside model `{row.model}` needs a name of its own, a row with only `model` and "
+            f"`seeds`, and here `python` or {'`summaries`' if paired else '`log_probs` or `samples`'}."
+        )
+    # Files that do not vary with the seed are one run, which is compared with each seed of ours.
+    varies = model.python or any("{seed}" in path for path in files.values())
+    for dataset, seed in product(datasets, (row.seeds or seeds) if varies else [0]):
+        outside = Outside(
+            python=model.python,
+            kinds=list(files),
+            seed=seed,
+            documents=settings.likelihood.documents,
+            sentences=settings.sampling.sentences,
+            scoring=settings.scoring,
+            valid_documents=settings.decoding.valid_documents,
+            rouge=settings.rouge,
+        )
+        paths = [path.replace("{dataset}", dataset).replace("{seed}", str(seed)) for path in files.values()]
+        yield ExternalPlan(
+            Cell(dataset=dataset, model=row.model, variant=EXTERNAL, seed=seed), outside, paths
+        )

@@ -1,8 +1,21 @@
 """Settings for generating sentences."""
 
-from pydantic import Field, NonNegativeInt, PositiveFloat, PositiveInt
+from typing import Annotated
+
+from pydantic import Field, NonNegativeInt, PositiveInt
 
 from tgvae.config.base import Settings
+
+Temperature = Annotated[float, Field(ge=0.01, le=100)]
+
+
+class Drawing(Settings):
+    """How each word is drawn. The defaults are the model's own distribution."""
+
+    temperature: Temperature = 1
+    top_p: float = Field(default=1, gt=0, le=1)
+    """Draw only among the likeliest words, whose probabilities just reach this sum."""
+    unknown_words: bool = True
 
 
 class Sampling(Settings):
@@ -10,7 +23,7 @@ class Sampling(Settings):
     """Drawn from the prior at temperature 1, for test-BLEU and self-BLEU."""
     per_topic: PositiveInt
     """Drawn under each topic, for steering."""
-    temperatures: list[PositiveFloat]
+    temperatures: list[Temperature]
     per_temperature: int = Field(ge=2)
     """Drawn at each temperature, for the curve of test-BLEU against self-BLEU."""
     seed: NonNegativeInt = 0

@@ -7,6 +7,7 @@ from pydantic import Field, NonNegativeInt, PositiveInt, field_validator
 from tgvae.config.base import Name, Settings
 from tgvae.config.corpus import CorpusEntry
 from tgvae.config.decoding import Decoding
+from tgvae.config.external import ExternalModel
 from tgvae.config.likelihood import Likelihood
 from tgvae.config.model import Latent, Network, Summary, TopicSettings
 from tgvae.config.rouge import Rouge
@@ -77,6 +78,7 @@ class Config(Settings):
     defaults: CellSettings
     models: dict[Name, Overlay] = Field(default_factory=dict)
     variants: dict[Name, Overlay] = Field(default_factory=dict)
+    external: dict[Name, ExternalModel] = Field(default_factory=dict)
     studies: dict[Name, StudyEntry]
 
     @field_validator("datasets", mode="before")

@@ -6,6 +6,7 @@ from tgvae.config.base import Name, Settings
 
 REAL_TEXT = "real-text"  # stands in a model's place where held-out sentences are scored as samples
 LEAD = "lead"  # the summariser that copies the first words, and needs no training
+EXTERNAL = "external"  # the variant of every model from outside the package
 
 
 class Scoring(Settings):

@@ -20,6 +20,8 @@ MODULES = {
     "score_real_text": "tgvae.metrics.samples",
     "lead": "tgvae.metrics.summaries",
     "score_summaries": "tgvae.metrics.summaries",
+    "export": "tgvae.external.export",
+    "external": "tgvae.external.scoring",
     "record": "tgvae.metrics.record",
     "tables": "tgvae.report.tables",
     "figures": "tgvae.report.figures",
@@ -47,9 +49,11 @@ OF_STUDY = {
 def settings_of(study: Study, step: str, name: str) -> Settings:
     """`name` is the dataset or the cell that the step works on."""
     if step in OF_CORPUS:
-        return getattr(study.corpora[name], OF_CORPUS[step])
+        return getattr(study.sources[name], OF_CORPUS[step])
     if step in OF_STUDY:
         return getattr(study, OF_STUDY[step])
+    if step in ("export", "external"):
+        return study.externals[name].outside if step == "external" else Settings()
     if step == "record":
         return study.cells[name]
     return getattr(study.plans[name], OF_PLAN[step]) if name in study.plans else study.lead.rouge
@@ -65,6 +69,8 @@ def load(step: str) -> Step:
 
 def steps_of(study: Study, cell: str) -> list[str]:
     """From the prepared corpus to the cell's record."""
+    if cell in study.externals:
+        return ["external", "record"]
     if study.corpora[study.cells[cell].dataset].reading.pairs:
         return [*(["train", "summarise"] if cell in study.plans else ["lead"]), "score_summaries", "record"]
     return [
@@ -77,3 +83,9 @@ def parts_of(study: Study, cell: str) -> list[str]:
     """The files that the cell's record joins."""
     parts = {"train": layout.CURVE, "perplexity": layout.LIKELIHOOD, "record": layout.SCORES}
     return [parts[step].format(cell=cell) for step in steps_of(study, cell) if step in parts]
+
+
+def reference_of(study: Study, cell: str) -> list[str]:
+    """The tokens in which the cell's NPMI is counted, unless that is its own held-out text."""
+    reference = study.corpora[study.cells[cell].dataset].npmi_reference
+    return [layout.TOKENS.format(dataset=reference)] if reference else []

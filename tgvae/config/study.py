@@ -8,7 +8,8 @@ from pathlib import Path
 from typing import Any, Literal
 
 from tgvae.config.corpus import CorpusEntry
-from tgvae.config.plan import MODELS, SUMMARISERS, Plan, groups_of, plan
+from tgvae.config.external import ExternalPlan
+from tgvae.config.plan import MODELS, SUMMARISERS, Plan, groups_of, outside_plans, plan
 from tgvae.config.report import Page, Report
 from tgvae.config.rouge import Lead
 from tgvae.config.schema import CellSettings, Config, Grid, Overlay
@@ -23,7 +24,9 @@ FURTHER_TESTS = {"gigaword": "duc2004"}  # by layout
 class Study:
     name: str
     corpora: dict[str, CorpusEntry]
+    references: dict[str, CorpusEntry]  # those that only NPMI reads
     plans: dict[str, Plan]
+    externals: dict[str, ExternalPlan]
     real_text: RealTextScoring
     lead: Lead
     split: Literal["valid", "test"]
@@ -31,11 +34,16 @@ class Study:
 
     @property
     def cells(self) -> dict[str, Cell]:
-        """All that leaves a record: the trained cells, then each dataset's real text or lead."""
+        """All that leaves a record: trained cells, outside ones, then each dataset's real text or lead."""
+        plans: list[Plan | ExternalPlan] = [*self.plans.values(), *self.externals.values()]
         untrained = [
             Cell(dataset=n, model=LEAD if c.reading.pairs else REAL_TEXT) for n, c in self.corpora.items()
         ]
-        return {cell.name: cell for cell in [*(plan.cell for plan in self.plans.values()), *untrained]}
+        return {cell.name: cell for cell in [*(plan.cell for plan in plans), *untrained]}
+
+    @property
+    def sources(self) -> dict[str, CorpusEntry]:
+        return self.references | self.corpora
 
     @property
     def report(self) -> Report:
@@ -74,7 +82,7 @@ def read_config(paths: Sequence[Path]) -> Config:
 
 def check(content: Any) -> Config:
     """Validate the whole config, also the studies that are not about to run."""
-    config = validate(Config, content)
+    config = validate(Config, merge(read_yaml(Path(__file__).with_name("defaults.yaml")), content))
     _check_models(config.defaults, config.models, "models")
     for name, overlay in config.variants.items():
         _apply(config.defaults, overlay, f"variants.{name}.")
@@ -89,26 +97,34 @@ def resolve(config: Config, name: str) -> Study:
     entry, where = config.studies[name], f"studies.{name}"
     text = _apply(config.defaults, entry.settings, f"{where}.settings.")
     pairs = _apply(text, entry.summaries.settings, f"{where}.summaries.settings.")
-    corpora, plans = {}, {}
+    corpora, references = {}, {}
+    plans: dict[str, Plan] = {}
+    externals: dict[str, ExternalPlan] = {}
     for grid, settings, paired in ((entry, text, False), (entry.summaries, pairs, True)):
         for dataset in grid.datasets:
             require_known(source := entry.read_from.get(dataset, dataset), config.corpora, "corpus")
             corpora[dataset] = config.corpora[source]
+            if reference := corpora[dataset].npmi_reference:
+                require_known(reference, config.corpora, "corpus")
+                references[reference] = config.corpora[reference]
             if corpora[dataset].reading.pairs != paired:
                 raise UserError(
                     f"The study `{name}` has `{dataset}` in the wrong place. A corpus belongs under "
                     "`summaries` if it has `reading.pairs: true`, and only then."
                 )
         for each in _plans(config, grid, entry.seeds, settings, paired, where + ".summaries" * paired):
-            if each.cell.name in plans:
+            if each.cell.name in plans | externals:
                 raise UserError(f"The study `{name}` has {each.cell.name} twice. Give one its own `variant`.")
-            plans[each.cell.name] = each
+            if isinstance(each, Plan):
+                plans[each.cell.name] = each
+            else:
+                externals[each.cell.name] = each
     if not plans:
         raise UserError(f"The study `{name}` has no cell. Give it `datasets` and `rows`.")
     sizes = text.sampling.model_dump(include={"sentences", "per_temperature"})
     real_text = RealTextScoring(**text.scoring.model_dump(), **sizes)
     lead = Lead(**pairs.rouge.model_dump(), valid_documents=pairs.decoding.valid_documents)
-    return Study(name, corpora, plans, real_text, lead, entry.split, entry.threads)
+    return Study(name, corpora, references, plans, externals, real_text, lead, entry.split, entry.threads)
 
 
 def merge(base: Any, overlay: Any) -> Any:
@@ -119,9 +135,12 @@ def merge(base: Any, overlay: Any) -> Any:
 
 def _plans(
     config: Config, grid: Grid, seeds: list[int], shared: CellSettings, paired: bool, where: str
-) -> Iterator[Plan]:
+) -> Iterator[Plan | ExternalPlan]:
     _check_models(shared, grid.models, f"{where}.models")
     for index, row in enumerate(grid.rows):
+        if row.model in config.external:
+            yield from outside_plans(row, config.external[row.model], grid.datasets, seeds, shared, paired)
+            continue
         groups = groups_of(row, paired, f"{where}.rows.{index}")
         for variant in [row.variant] if isinstance(row.variant, str) else row.variant:
             require_known(variant, ["default", *config.variants], "variant")

@@ -35,7 +35,8 @@ def validate(kind: type[S], content: Any, where: str = "") -> S:
         raise UserError(f"The config has an unknown key, `{key}`. {fix}")
     if fault["type"] == "missing":
         raise UserError(f"The config lacks the key `{key}`. Add it; docs/config.md says what it means.")
-    raise UserError(f"The config's `{key}` cannot be {fault['input']!r}. {fault['msg']}.")
+    reason = fault["msg"].removeprefix("Value error, ")
+    raise UserError(f"The setting `{key}` cannot be {fault['input']!r}: {reason[0].lower()}{reason[1:]}.")
 
 
 def require_known(name: str, known: Collection[str], what: str) -> None:

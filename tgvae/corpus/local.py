@@ -1,4 +1,4 @@
-"""Sources that the user keeps in the folder named by TGVAE_DATA."""
+"""Sources that the user keeps: at a path, or in the folder named by TGVAE_DATA."""
 
 import os
 from pathlib import Path
@@ -33,6 +33,9 @@ def data_folder() -> Path | None:
 
 def local_files(corpus: CorpusEntry, folder: Path | None) -> list[Path]:
     """All the files of a corpus, or none if any is missing."""
+    if corpus.source.path:
+        path = Path(corpus.source.path).expanduser().absolute()
+        return [path] if path.exists() else []
     if not folder:
         return []
     found = [[folder / name for name in names if (folder / name).is_file()] for names in _names(corpus)]
@@ -47,6 +50,10 @@ def copy_once_read(study: Path, dataset: str) -> list[str]:
 
 
 def how_to_bring(dataset: str, corpus: CorpusEntry, folder: Path | None) -> str:
+    if corpus.source.path:
+        return (
+            f"The corpus `{dataset}` is missing: there is no {corpus.source.path}. Correct its `source.path`."
+        )
     lacking = [
         names for names in _names(corpus) if not folder or not any((folder / n).is_file() for n in names)
     ]

@@ -71,6 +71,10 @@ class Lexicon:
     words: list[str]  # [V], SPECIAL_WORDS first
     topic_words: list[int]  # [D], the ids of the words that topics are made of
     masks_digits: bool = False  # the corpus writes every digit as #
+    reading: dict[str, Any] = field(default_factory=dict)  # how new text must be read, if not as usual
+
+    def stored(self) -> dict[str, Any]:
+        return {key: value for key, value in vars(self).items() if key != "reading" or value}
 
     def topic_index(self, size: int = 0) -> np.ndarray:
         """[V], or [size] if that is more: each word's place among the topic words, or D if it is none."""
@@ -111,14 +115,15 @@ class Corpus:
             counts |= {f"{name}_{unit}": size for unit, size in sizes.items()}
         return counts | self.notes
 
-    def save(self, path: Path) -> None:
-        header: dict[str, Any] = {"format": FORMAT, "lexicon": vars(self.lexicon), "notes": self.notes}
+    def save(self, path: Path, compressed: bool = True) -> None:
+        header: dict[str, Any] = {"format": FORMAT, "lexicon": self.lexicon.stored(), "notes": self.notes}
         header |= {"splits": list(self.splits), "rare_words": self.rare_words}
         arrays: dict[str, Any] = {"header": np.frombuffer(json.dumps(header).encode(), np.uint8)}
         smallest = np.min_scalar_type(len(self._spellings))
         for name, split in self.splits.items():
-            arrays |= {f"{name}_tokens": split.tokens.astype(smallest), f"{name}_bounds": split.bounds}
-        np.savez_compressed(path, **arrays)
+            tokens = split.tokens.astype(smallest) if compressed else split.tokens
+            arrays |= {f"{name}_tokens": tokens, f"{name}_bounds": split.bounds}
+        (np.savez_compressed if compressed else np.savez)(path, **arrays)
 
     @classmethod
     def load(cls, path: Path) -> Self:
@@ -127,6 +132,7 @@ class Corpus:
             if header["format"] > FORMAT:
                 raise UserError(f"{path} was prepared by a newer tgvae. Upgrade, or prepare it again.")
             splits = {
-                n: Split(file[f"{n}_tokens"].astype(np.int32), file[f"{n}_bounds"]) for n in header["splits"]
+                n: Split(file[f"{n}_tokens"].astype(np.int32, copy=False), file[f"{n}_bounds"])
+                for n in header["splits"]
             }
         return cls(Lexicon(**header["lexicon"]), splits, header["notes"], header["rare_words"])

@@ -7,17 +7,17 @@ import io
 import re
 import tarfile
 import zipfile
-import zlib
 from collections.abc import Callable, Iterator
 from os.path import commonpath
 from pathlib import Path
-from typing import NamedTuple
 
+from tgvae.config.corpus import Reading
+from tgvae.corpus.own.documents import Source
+from tgvae.corpus.own.members import naming_damage
 from tgvae.corpus.prepared import SPLITS
+from tgvae.corpus.sentences import Document
 from tgvae.errors import UserError
 
-TOKENISED = ("tdlm", "gigaword")  # layouts that give a sentence a line, with spaces between its tokens
-DAMAGE = (zipfile.BadZipFile, tarfile.TarError, zlib.error, EOFError, KeyError, OSError, UnicodeError)
 REUTERS_STORY = re.compile(r"<TITLE>(.*?)</TITLE>.*<BODY>(.*?)(?i:\s*reuter)?\s*(&#3;)?</BODY>", re.DOTALL)
 NOT_PROSE = re.compile(
     r"""^\s*(\w{0,4}>|[|:\#}\]])   # a quote
@@ -29,22 +29,14 @@ NOT_PROSE = re.compile(
 )
 
 
-class Document(NamedTuple):
-    pool: str  # a split; or `held-out` to go to valid or test, or `any` to go to any of the three
-    text: str  # no sentence runs across a line break
-    summaries: tuple[str, ...] = ()
-
-
-def read(layout: str, source: list[Path]) -> Iterator[Document]:
+def read(reading: Reading, source: list[Path]) -> Iterator[Document]:
     if not source:
-        raise UserError("The corpus was read from TGVAE_DATA, and is needed again. Name its folder there.")
-    try:
-        yield from READERS[layout](*source)
-    except DAMAGE as error:
-        raise UserError(
-            f"{commonpath(source)} is damaged, or is not a corpus in the `{layout}` layout ({error}). "
-            "Replace it with a whole copy, or delete it if it can be downloaded again."
-        ) from error
+        raise UserError("The corpus is needed again, and is no longer at its `source.path` or in TGVAE_DATA.")
+    if reading.layout == "own":
+        yield from Source(source[0], reading)
+    else:
+        with naming_damage(commonpath(source)):
+            yield from READERS[reading.layout](*source)
 
 
 def _news(path: Path) -> Iterator[Document]:

@@ -16,11 +16,12 @@ def fingerprint(sentences: list[str], seed: int) -> int:
 
 
 def deal(
-    pools: dict[str, np.ndarray], keys: np.ndarray, held_out: float
+    pools: dict[str, np.ndarray], keys: np.ndarray, held_out: float, borrow: bool = False
 ) -> tuple[dict[str, np.ndarray], int]:
     """Each split's documents, and the number of held-out ones that were dropped as repeats.
 
     `pools` holds the numbers of the documents in each pool, and `keys` every document's fingerprint.
+    With `borrow`, a held-out split that the source lacks is taken from the training split.
     """
     shuffled = {name: members[keys[members].argsort(kind="stable")] for name, members in pools.items()}
     train, valid, test, rest, loose = (
@@ -32,6 +33,9 @@ def deal(
         "test": np.concatenate([test, rest[half:], loose[share : 2 * share]]),
         **shuffled,  # further test sets
     }
+    for name in dealt:
+        if borrow and not len(dealt[name]):
+            dealt[name], train = np.split(train, [round(len(train) * held_out)])
     kept = {"train": np.concatenate([train, loose[2 * share :]])}
     seen = keys[kept["train"]]
     for name, members in dealt.items():
@@ -42,6 +46,6 @@ def deal(
         if not len(members):
             raise UserError(
                 f"The `{name}` split would be empty: the source gave {len(keys)} documents with text. "
-                "Check the corpus's `source` and `reading.layout`, or bring more distinct documents."
+                "Check how it is read with `tgvae corpus`, or bring more distinct documents."
             )
     return kept, len(keys) - sum(map(len, kept.values()))

@@ -1,104 +1,147 @@
 """From a source to splits of word ids, with every word type kept."""
 
 import logging
-import multiprocessing
 import os
 from array import array
-from collections import defaultdict
-from collections.abc import Callable, Iterator
+from collections import defaultdict, deque
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import Future, ProcessPoolExecutor
+from dataclasses import dataclass, field
 from functools import partial
-from itertools import count
+from itertools import count, islice, tee
 from pathlib import Path
 
 import numpy as np
 
-from tgvae.config.corpus import Tokenising
+from tgvae.config.corpus import Reading, Tokenising
 from tgvae.corpus.prepared import END, SPECIAL_WORDS, UNKNOWN, Corpus, Lexicon, Split
-from tgvae.corpus.readers import TOKENISED, Document, read
+from tgvae.corpus.readers import read
+from tgvae.corpus.sentences import Document, already_tokenised, sentences_of
 from tgvae.corpus.splits import deal, fingerprint
-from tgvae.corpus.tokeniser import Tokeniser
 from tgvae.files import sha256
 from tgvae.lineage.step import step
+from tgvae.progress import bar
 
-PUNKT_SAMPLE = 1_000_000  # characters
-REPORT_EVERY = 5_000_000  # tokens
+PUNKT_SAMPLE, BATCH = 1_000_000, 1_000_000  # characters
+REPORT_EVERY = 50  # batches
 
 log = logging.getLogger(__name__)
-_tokeniser: Tokeniser  # one in each worker, so that it is sent there only once
+_split: Callable[[str], Iterator[str]]  # one in each worker, so that it is sent there only once
 
 
 @step("tokens")
 def tokenise(settings: Tokenising, source: list[Path], tokens: Path) -> None:
-    _gather(settings, source).save(tokens)
+    official = sha256(source[0]) == settings.official_sha256 if source and settings.official_sha256 else None
+    gather(settings, read(settings, source), official).save(tokens, compressed=False)
 
 
-def _gather(settings: Tokenising, source: list[Path]) -> Corpus:
-    """In flat arrays: millions of short documents would not fit in memory as objects."""
-    # END is under no key, so text that spells the end symbol is an ordinary word.
-    ids = defaultdict(count(len(SPECIAL_WORDS)).__next__, {SPECIAL_WORDS[UNKNOWN]: UNKNOWN})
-    stream, bounds, keys, empty = array("i", [END]), array("q", [1]), array("Q"), 0
-    pools: dict[str, array[int]] = defaultdict(partial(array, "q"))
-    for pool, sentences in _tokenised(settings, source):
-        if not sentences:
-            empty += 1
-            continue
-        for sentence in sentences:
-            stream.extend(map(ids.__getitem__, sentence.split()))
-            stream.append(END)
-        pools[pool].append(len(keys))
-        # A story is a repeat if its source is, whatever its headline.
-        keys.append(fingerprint(sentences[:1] if settings.pairs else sentences, settings.seed))
-        if len(stream) // REPORT_EVERY > bounds[-1] // REPORT_EVERY:
-            log.info(f"tokenised {len(keys):,} documents")
-        bounds.append(len(stream))
+@dataclass
+class Stream:
+    """Documents in flat arrays: millions of short ones would not fit in memory as objects."""
 
+    words: list[str] = field(default_factory=list)
+    tokens: "array[int]" = field(default_factory=partial(array, "i"))
+    lengths: "array[int]" = field(default_factory=partial(array, "q"))
+    keys: "array[int]" = field(default_factory=partial(array, "Q"))
+    pools: "dict[str, array[int]]" = field(default_factory=partial(defaultdict, partial(array, "q")))
+    empty: int = 0
+
+
+def gather(settings: Reading, documents: Iterator[Document], official: bool | None = None) -> Corpus:
+    whole = encode(settings, documents)
+    pools = {name: np.asarray(members) for name, members in whole.pools.items()}
     members, repeated = deal(
-        {name: np.asarray(pool) for name, pool in pools.items()}, np.asarray(keys), settings.held_out
+        pools, np.asarray(whole.keys), settings.held_out, borrow=settings.layout == "own"
     )
-    whole = Split(np.asarray(stream), np.asarray(bounds))
-    official = sha256(source[0]) == settings.official_sha256 if settings.official_sha256 else None
     notes = {
-        "empty_docs": empty,
+        "empty_docs": whole.empty,
         "repeated_docs": repeated,
         "official_source": official,
         "pairs": settings.pairs,
     }
-    lexicon = Lexicon([SPECIAL_WORDS[END], *ids], [], masks_digits=settings.layout == "gigaword")
-    return Corpus(lexicon, {name: whole.select(documents) for name, documents in members.items()}, notes)
+    reading = settings.model_dump(include={"tokenised", "source_sentences"}, exclude_defaults=True)
+    lexicon = Lexicon(whole.words, [], settings.layout == "gigaword", reading)
+    split = Split(np.asarray(whole.tokens), np.append(1, 1 + np.cumsum(whole.lengths)))
+    return Corpus(lexicon, {name: split.select(numbers) for name, numbers in members.items()}, notes)
 
 
-def _tokenised(settings: Tokenising, source: list[Path]) -> Iterator[tuple[str, list[str]]]:
-    """Each document's pool and sentences. Those of a pair are its source, then its summaries."""
-    documents = read(settings.layout, source)
-    if settings.layout in TOKENISED:
-        yield from map(partial(_sentences, settings.pairs, _already_tokenised), documents)
+def encode(settings: Reading, documents: Iterator[Document]) -> Stream:
+    ids, whole = _numbering(), Stream()
+    whole.tokens.append(END)
+    with bar("documents") as progress:
+        for number, part in enumerate(_in_parallel(settings, documents), 1):
+            renumber = np.fromiter(map(ids.__getitem__, part.words), np.int32)
+            whole.tokens.frombytes(renumber[np.asarray(part.tokens)].tobytes())
+            for name, members in part.pools.items():
+                whole.pools[name].extend(len(whole.keys) + member for member in members)
+            whole.lengths += part.lengths
+            whole.keys += part.keys
+            whole.empty += part.empty
+            progress.update(len(part.keys))
+            if number % REPORT_EVERY == 0 and progress.disable:
+                log.info(f"tokenised {len(whole.keys):,} documents")
+    whole.words = [SPECIAL_WORDS[END], *islice(ids, 1, None)]
+    return whole
+
+
+def _numbering() -> defaultdict[str, int]:
+    """END is under the empty word, so text that spells the end symbol is an ordinary word."""
+    return defaultdict(count(len(SPECIAL_WORDS)).__next__, {"": END, SPECIAL_WORDS[UNKNOWN]: UNKNOWN})
+
+
+def _encode_batch(settings: Reading, documents: list[Document]) -> Stream:
+    """With word ids of its own, which `encode` maps to the corpus's."""
+    ids, part = _numbering(), Stream()
+    for document in documents:
+        if not (sentences := sentences_of(document, _split, settings)):
+            part.empty += 1
+            continue
+        words = ("  ".join(sentences) + " ").split(" ")
+        part.tokens.extend(map(ids.__getitem__, words))
+        part.lengths.append(len(words))
+        part.pools[document.pool].append(len(part.keys))
+        # A story is a repeat if its source is, whatever its headline.
+        part.keys.append(fingerprint(sentences[:1] if settings.pairs else sentences, settings.seed))
+    part.words = list(ids)
+    return part
+
+
+def _in_parallel(settings: Reading, documents: Iterator[Document]) -> Iterator[Stream]:
+    """In order, and reading only a little ahead."""
+    split: Callable[[str], Iterator[str]] = already_tokenised
+    if not settings.is_tokenised:
+        from tgvae.corpus.tokeniser import Tokeniser
+
+        documents, ahead = tee(documents)
+        split = Tokeniser(_sample(ahead))
+        del ahead  # or it would hold on to every document
+    workers = int(os.environ.get("OMP_NUM_THREADS", 1))  # Snakemake sets it to `threads`
+    if workers == 1:
+        _adopt(split)
+        yield from map(partial(_encode_batch, settings), _batches(documents))
         return
-    tokeniser = Tokeniser(_sample(read(settings.layout, source)))
-    workers = int(os.environ.get("OMP_NUM_THREADS", os.cpu_count() or 1))  # Snakemake sets it to `threads`
-    with multiprocessing.Pool(workers, _adopt, [tokeniser]) as pool:
-        yield from pool.imap(partial(_sentences, settings.pairs, _by_nltk), documents, chunksize=64)
+    with ProcessPoolExecutor(workers, initializer=_adopt, initargs=(split,)) as pool:
+        waiting: deque[Future[Stream]] = deque()
+        for batch in _batches(documents):
+            waiting.append(pool.submit(_encode_batch, settings, batch))
+            if len(waiting) > 2 * workers:
+                yield waiting.popleft().result()
+        yield from (future.result() for future in waiting)
 
 
-def _sentences(
-    pairs: bool, split: Callable[[str], Iterator[str]], document: Document
-) -> tuple[str, list[str]]:
-    if not pairs:
-        return document.pool, list(split(document.text))
-    source, summaries = next(split(document.text), ""), [" ".join(split(text)) for text in document.summaries]
-    return document.pool, [source, *filter(None, summaries)] if source and any(summaries) else []
+def _adopt(split: Callable[[str], Iterator[str]]) -> None:
+    global _split
+    _split = split
 
 
-def _already_tokenised(text: str) -> Iterator[str]:
-    return (" ".join(words) for line in text.lower().split("\n") if (words := line.split()))
-
-
-def _by_nltk(text: str) -> Iterator[str]:
-    return _tokeniser(text)
-
-
-def _adopt(tokeniser: Tokeniser) -> None:
-    global _tokeniser
-    _tokeniser = tokeniser
+def _batches(documents: Iterable[Document]) -> Iterator[list[Document]]:
+    batch, size = [], 0
+    for document in documents:
+        batch.append(document)
+        if (size := size + len(document.text) + 1) > BATCH:
+            yield batch
+            batch, size = [], 0
+    yield batch
 
 
 def _sample(documents: Iterator[Document]) -> Iterator[str]:

@@ -1,7 +1,13 @@
-"""Sentences and words by NLTK, with no data to download."""
+"""Sentences and words exactly as NLTK finds them, with no data to download.
 
+NLTK runs some thirty patterns over every sentence. Nearly all of them look only at what stands between two
+spaces, so here it sees each distinct shape of such a chunk once, and Punkt sees only the doubtful stops.
+"""
+
+import re
 import unicodedata
 from collections.abc import Iterable, Iterator
+from functools import lru_cache
 
 from nltk.tokenize import NLTKWordTokenizer
 from nltk.tokenize.punkt import PunktParameters, PunktSentenceTokenizer, PunktTrainer
@@ -9,26 +15,84 @@ from nltk.tokenize.punkt import PunktParameters, PunktSentenceTokenizer, PunktTr
 # Punkt learns a corpus's own abbreviations, but a small sample can miss common ones.
 ABBREVIATIONS = """mr mrs ms dr prof st mt jr sr gen gov sen rep lt col sgt capt rev inc corp co ltd vs
 e.g i.e a.m p.m u.s u.k u.n d.c jan feb aug sept oct nov dec"""
-PLAIN_QUOTES = str.maketrans("‘’“”", "''\"\"")  # NLTK's rules for clitics know only these
+PLAIN_QUOTES = {"‘": "'", "’": "'", "“": '"', "”": '"'}  # NLTK's rules for clitics know only these
 TYPESET_QUOTES = {"``": "“", "''": "”"}
+
+LIKELY_END = re.compile(r"[.!?] +(?=[A-Za-z])")
+POSSIBLE_END = re.compile(r"[.!?].")
+CLOSERS = "])}>\"'» \t\xa0"  # may stand between a sentence's last stop and its end
+LETTERS = re.compile(r"([^\W\d_]+)")
+SPELLING_MATTERS = re.compile("'|cannot|gimme|gonna|gotta|lemme|wanna", re.IGNORECASE)
+REMEMBERED = 1 << 19  # chunks
+
+_nltk = NLTKWordTokenizer()
 
 
 class Tokeniser:
     def __init__(self, sample: Iterable[str] = ()) -> None:
-        text = "\n\n".join(map(_normalise, sample))
+        text = "\n\n".join(map(normalise, sample))
         parameters = PunktTrainer(text).get_params() if text.strip() else PunktParameters()
         parameters.abbrev_types.update(ABBREVIATIONS.split())
-        self._sentences = PunktSentenceTokenizer(parameters)
-        self._words = NLTKWordTokenizer()
+        self.punkt = PunktSentenceTokenizer(parameters)
+        self._doubtful = parameters.abbrev_types | {first for first, _ in parameters.collocations}
 
     def __call__(self, text: str) -> Iterator[str]:
         """The sentences of `text` in lower case, with a space between tokens."""
-        return (
-            " ".join(TYPESET_QUOTES.get(word, word) for word in self._words.tokenize(sentence)).lower()
-            for line in _normalise(text).splitlines()
-            for sentence in self._sentences.tokenize(line)
-        )
+        for line in normalise(text).splitlines():
+            for piece in self._pieces(line):
+                sentences = self.punkt.tokenize(piece) if POSSIBLE_END.search(piece) else [piece.rstrip()]
+                yield from map(_words, filter(None, sentences))
+
+    def _pieces(self, line: str) -> Iterator[str]:
+        """Cut after the stops that follow a plain word, where Punkt always does."""
+        start = 0
+        for found in LIKELY_END.finditer(line):
+            stop = found.start()
+            word = line[line.rfind(" ", 0, stop) + 1 : stop]
+            if len(word) > 1 and word.isalpha() and word.lower() not in self._doubtful:
+                yield line[start : stop + 1]
+                start = found.end()
+        yield line[start:]
 
 
-def _normalise(text: str) -> str:
-    return unicodedata.normalize("NFC", text).translate(PLAIN_QUOTES)
+def normalise(text: str) -> str:
+    if not text.isascii():
+        text = unicodedata.normalize("NFC", text)
+        for typeset, plain in PLAIN_QUOTES.items():
+            text = text.replace(typeset, plain)
+    return text
+
+
+def by_nltk(sentence: str) -> str:
+    return " ".join(TYPESET_QUOTES.get(word, word) for word in _nltk.tokenize(sentence))
+
+
+def _words(sentence: str) -> str:
+    if sentence.startswith(("''", '""', "\"'")):  # NLTK has rules of its own for a sentence's two ends
+        return by_nltk(sentence).lower()
+    body = sentence[: sentence.rstrip(CLOSERS).rfind(" ") + 1]
+    return " ".join(filter(None, [*map(_inner, body.split(" ")), _last(sentence[len(body) :])]))
+
+
+@lru_cache(REMEMBERED)
+def _inner(chunk: str) -> str:
+    return _by_shape(chunk, " x").removesuffix("x").strip()
+
+
+@lru_cache(REMEMBERED)
+def _last(chunk: str) -> str:
+    return _by_shape(chunk, "")
+
+
+def _by_shape(chunk: str, after: str) -> str:
+    """`(word),` is cut like `(x),`. The x before it stands for the rest of the sentence."""
+    if SPELLING_MATTERS.search(chunk):
+        return by_nltk(f"x {chunk}{after}")[2:].lower()
+    parts = LETTERS.split(chunk + after)
+    parts[::2] = _around_letters("x".join(parts[::2]))
+    return "".join(parts).lower()
+
+
+@lru_cache(REMEMBERED)
+def _around_letters(shape: str) -> list[str]:
+    return by_nltk(f"x {shape}")[2:].split("x")

@@ -1,12 +1,13 @@
 """The two vocabularies of section 5.1, from the training split alone."""
 
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS
 
 from tgvae.config.corpus import Vocabulary
-from tgvae.corpus.prepared import SPECIAL_WORDS, UNKNOWN, Corpus, Lexicon, Split
+from tgvae.corpus.prepared import SPECIAL_WORDS, UNKNOWN, Corpus, Split
 from tgvae.errors import UserError
 from tgvae.lineage.step import step
 
@@ -34,11 +35,12 @@ def restrict(corpus: Corpus, settings: Vocabulary) -> Corpus:
             f"The vocabulary is empty: no word occurs {settings.min_count} times in the training text "
             f"(the most is {counts[seen].max(initial=0)}). Lower the corpus's `vocabulary.min_count`."
         )
+    stop_words = STOP_WORDS | {word.lower() for word in settings.stop_words}
     too_common = int(settings.topic_drop_top * len(ranked))
     topic_words = [
         new
         for new, old in enumerate(frequent[too_common:], len(SPECIAL_WORDS) + too_common)
-        if documents[old] >= settings.topic_min_documents and _carries_topic(words[old])
+        if documents[old] >= settings.topic_min_documents and _carries_topic(words[old], stop_words)
     ][: settings.topic_max_words]
     if not topic_words:
         raise UserError(
@@ -52,10 +54,10 @@ def restrict(corpus: Corpus, settings: Vocabulary) -> Corpus:
     renumber = np.full(len(words), UNKNOWN, np.int32)
     renumber[kept + rare] = np.arange(len(kept + rare))
     splits = {name: Split(renumber[split.tokens], split.bounds) for name, split in corpus.splits.items()}
-    lexicon = Lexicon([words[index] for index in kept], topic_words, corpus.lexicon.masks_digits)
+    lexicon = replace(corpus.lexicon, words=[words[index] for index in kept], topic_words=topic_words)
     return Corpus(lexicon, splits, corpus.notes, [words[index] for index in rare])
 
 
-def _carries_topic(word: str) -> bool:
+def _carries_topic(word: str, stop_words: frozenset[str]) -> bool:
     fragment = word.startswith("'") or (len(word) == 1 and word.isascii())
-    return word not in STOP_WORDS and not fragment and any(map(str.isalpha, word))
+    return word not in stop_words and not fragment and any(map(str.isalpha, word))

@@ -5,8 +5,9 @@ from typing import Any
 
 import torch
 
-from tgvae.config.sampling import Sampling
-from tgvae.decoding.sampler import sample, topic_weights
+from tgvae.config.sampling import Drawing, Sampling
+from tgvae.decoding.choosing import topic_weights
+from tgvae.decoding.sampler import sample
 from tgvae.device import seeded
 from tgvae.files import write_json
 from tgvae.lineage.step import step
@@ -27,7 +28,8 @@ def generate(settings: Sampling, model: list[Path], samples: Path) -> None:
             "by_topic": _by_topic(trained, settings.per_topic),
             "prior": sample(trained, settings.sentences),
             "by_temperature": {
-                t: sample(trained, settings.per_temperature, None, t) for t in settings.temperatures
+                t: sample(trained, settings.per_temperature, None, Drawing(temperature=t))
+                for t in settings.temperatures
             },
             "components": trained.components(),
         }
@@ -48,6 +50,8 @@ def _examples(model: Model) -> list[dict[str, Any]]:
     examples = []
     for topics in [[], *singles, *pairs]:
         weights = topic_weights(model, topics) if topics else None
-        sentences = sample(model, EXAMPLES, weights, EXAMPLE_TEMPERATURE, unknown_words=False)
+        sentences = sample(
+            model, EXAMPLES, weights, Drawing(temperature=EXAMPLE_TEMPERATURE, unknown_words=False)
+        )
         examples.append({"topics": topics, "temperature": EXAMPLE_TEMPERATURE, "sentences": sentences})
     return examples

@@ -18,6 +18,7 @@ from tgvae.lineage.step import step
 from tgvae.models import store
 from tgvae.models.base import Model
 from tgvae.models.seq2seq import Seq2Seq
+from tgvae.progress import tracked
 
 BATCH = {"cpu": 32, "cuda": 512}
 
@@ -40,8 +41,10 @@ def summary_ids(model: Model, split: Split, search: Search) -> list[list[int]]:
         raise UserError(
             "This model was not trained on summaries. Name a summariser, or use `tgvae generate`."
         )
+    if not len(split):
+        return []
     pairs, size, found = model.eval().pieces(split), len(model.lexicon.words), []
-    for rows in torch.arange(len(split), device=model.device).split(BATCH[model.device.type]):
+    for rows in tracked(torch.arange(len(split), device=model.device).split(BATCH[model.device.type])):
         batch = pairs.batch(rows, 0)  # without a word of the reference
         reading, state = model.begin(batch)
         best = beam_search(partial(model.advance, reading.repeat(search.beam)), state, search)
@@ -61,9 +64,8 @@ def summarise_tokens(model: Model, sources: list[list[str]], search: Search) -> 
     spelling = {index: word for word, index in ids.items()}
     summaries = []
     for source, summary in zip(sources, summary_ids(model, split, search), strict=True):
-        unmasked = {
-            mask(word): word for word in reversed(source)
-        }  # a masked number is the source's first like it
+        # A masked number is the source's first like it.
+        unmasked = {mask(word): word for word in reversed(source)}
         summaries.append(
             [unmasked.get(spelling[index], spelling[index]) for index in summary] if source else []
         )

@@ -7,7 +7,7 @@ from pathlib import Path
 
 PACKAGE = Path(__file__).parent.parent
 # These move files about and describe them. They cannot change a result, so editing them reruns nothing.
-BOOKKEEPING = ("tgvae.errors", "tgvae.files", "tgvae.layout", "tgvae.lineage")
+BOOKKEEPING = ("tgvae.errors", "tgvae.files", "tgvae.layout", "tgvae.lineage", "tgvae.progress")
 DATA = (".csv", ".css", ".html")
 
 

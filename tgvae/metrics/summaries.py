@@ -4,12 +4,11 @@ from pathlib import Path
 from typing import Any
 
 from tgvae.config.rouge import Lead, Rouge
-from tgvae.corpus.prepared import UNKNOWN, Corpus, Split
+from tgvae.corpus.prepared import HELD_OUT, UNKNOWN, Corpus, Split
 from tgvae.files import read_json, write_json
 from tgvae.lineage.step import step
-from tgvae.metrics.npmi import npmi
 from tgvae.metrics.rouge import rouge
-from tgvae.metrics.topics import topic_diversity
+from tgvae.metrics.topics import coherence, topic_diversity
 
 PROTOCOLS: dict[str, dict[str, Any]] = {"duc2004": {"recall": True, "byte_limit": 75}}  # else full-length F1
 EXAMPLES = 4  # the first of the test split, whose order is random
@@ -17,21 +16,30 @@ LEAD_LENGTHS = range(1, 31)
 
 
 @step("scores")
-def score_summaries(settings: Rouge, corpus: Path, summaries: Path, scores: Path) -> None:
-    prepared, written = Corpus.load(corpus), read_json(summaries)
-    topics = written.get("topics")
-    found = [topic_diversity(topics)] if topics else []
-    for name, outputs in written["summaries"].items():
-        split = prepared.splits[name].head(len(outputs))
-        own = rouge(
-            outputs, _references(prepared, split), ascii_only=settings.ascii_only, **PROTOCOLS.get(name, {})
-        )
-        if topics and name not in PROTOCOLS:
-            own.append(npmi(topics, map(prepared.spell, split.documents())))
+def score_summaries(
+    settings: Rouge, corpus: Path, summaries: Path, reference: list[Path], scores: Path
+) -> None:
+    write_json(scores, scored_summaries(settings, Corpus.load(corpus), read_json(summaries), reference))
+
+
+def scored_summaries(
+    settings: Rouge, corpus: Corpus, written: dict[str, Any], reference: list[Path] | None = None
+) -> dict[str, Any]:
+    outputs, found = written.pop("summaries"), []
+    splits = {name: corpus.splits[name].head(len(texts)) for name, texts in outputs.items()}
+    for name, split in splits.items():
+        protocol = PROTOCOLS.get(name, {})
+        own = rouge(outputs[name], _references(corpus, split), ascii_only=settings.ascii_only, **protocol)
         found += [score._replace(split=name) for score in own]
-    examples = _examples(prepared, written.pop("summaries")["test"][:EXAMPLES])
-    content = {"scores": [s._asdict() for s in found], "corpus": prepared.statistics(), "examples": examples}
-    write_json(scores, written | content)
+    if topics := written.get("topics"):
+        held_out = {name: splits[name] for name in HELD_OUT}
+        found += [topic_diversity(topics), *coherence(topics, corpus, held_out, reference or [])]
+    examples = _examples(corpus, outputs["test"][:EXAMPLES])
+    return written | {
+        "scores": [s._asdict() for s in found],
+        "corpus": corpus.statistics(),
+        "examples": examples,
+    }
 
 
 @step("summaries")

@@ -1,12 +1,26 @@
-"""Whether topics differ from each other, and whether they steer what is generated."""
+"""Whether topics cohere, whether they differ from each other, and whether they steer what is generated."""
 
 from collections.abc import Sequence
+from pathlib import Path
 
 import numpy as np
 
+from tgvae.corpus.prepared import Corpus, Split
+from tgvae.metrics.npmi import npmi_of_ids
 from tgvae.metrics.score import Score, rounded, signature
 
 TOP = 20
+
+
+def coherence(
+    topics: Sequence[Sequence[str]], corpus: Corpus, held_out: dict[str, Split], reference: list[Path]
+) -> list[Score]:
+    """NPMI in each held-out split, or else in the whole of a reference corpus."""
+    if not reference:
+        return [npmi_of_ids(topics, corpus, [split])._replace(split=name) for name, split in held_out.items()]
+    other = Corpus.load(reference[0])
+    score = npmi_of_ids(topics, other, list(other.splits.values()))
+    return [score._replace(signature=f"{score.signature}|reference:{reference[0].parent.name}")]
 
 
 def topic_diversity(topics: Sequence[Sequence[str]]) -> Score:

@@ -9,6 +9,7 @@ import torch
 from tgvae.device import seeded
 from tgvae.models.base import Model
 from tgvae.models.batches import Pieces
+from tgvae.progress import tracked
 
 BATCH = {"cpu": 128, "cuda": 1024}
 
@@ -33,7 +34,7 @@ def measure(model: Model, pieces: Pieces, samples: int, seed: int) -> Totals:
     model.eval()
     with seeded(seed):
         batches = pieces.in_order(BATCH[model.device.type])
-        scored = [(rows, torch.stack(model.evidence(batch, samples))) for rows, batch in batches]
+        scored = [(rows, torch.stack(model.evidence(batch, samples))) for rows, batch in tracked(batches)]
     rows = np.concatenate([rows for rows, _ in scored])
     columns = torch.cat([evidence for _, evidence in scored], 1).cpu().double().numpy()
     return Totals(

@@ -38,7 +38,7 @@ def build(architecture: Architecture, lexicon: Lexicon) -> Model:
 
 
 def save(model: Model, folder: Path) -> None:
-    description = {"architecture": model.architecture.model_dump(), "lexicon": vars(model.lexicon)}
+    description = {"architecture": model.architecture.model_dump(), "lexicon": model.lexicon.stored()}
     write_json(folder / DESCRIPTION, {"format": FORMAT} | description, indent=None)
     # Copies, since safetensors refuses shared memory: tied weights, and cuDNN's flat buffer for a GRU.
     weights = {name: tensor.to("cpu", copy=True) for name, tensor in model.state_dict().items()}

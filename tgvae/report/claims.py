@@ -1,9 +1,10 @@
 """The paper's claims, as comparisons between rows. Only the corrected `tgvae` can support one."""
 
 from collections.abc import Iterator
+from itertools import product
 from typing import NamedTuple
 
-from tgvae.config.scoring import LEAD
+from tgvae.config.scoring import EXTERNAL, LEAD
 from tgvae.report.results import Row
 
 TOPIC_BASELINES = ("lda-lstm", "topic-rnn", "tdlm")
@@ -30,6 +31,7 @@ def text_claims(rows: list[Row]) -> Iterator[Claim]:
         rival = _largest(rows, model, topics=tgvae.topics) if tgvae else None
         yield Claim(f"Its topics are more coherent than {model}'s", "npmi", tgvae, rival)
     yield Claim("Topics steer what is generated", "steering", tgvae, tgvae, "steering_shuffled")
+    yield from outside_claims(rows, "ppl")
 
 
 def summary_claims(rows: list[Row]) -> Iterator[Claim]:
@@ -39,6 +41,14 @@ def summary_claims(rows: list[Row]) -> Iterator[Claim]:
     yield from _ablations(rows, "rouge1")
     yield Claim("Flows help var-seq2seq", "rouge1", *_ends([_having(rows, "var-seq2seq")]))
     yield Claim("TGVAE beats lead (our check, not the paper's claim)", "rouge1", tgvae, Row(LEAD))
+    yield from outside_claims(rows, "rouge1")
+
+
+def outside_claims(rows: list[Row], metric: str) -> Iterator[Claim]:
+    rivals = [row for model in ("tgvae-plus", "tgvae", "lm", "seq2seq") if (row := _largest(rows, model))]
+    for row, rival in product(rows, rivals):
+        if row.variant == EXTERNAL:
+            yield Claim(f"{row} beats {rival.model}, on a budget that is not known", metric, row, rival)
 
 
 def _against_plain_prior(rows: list[Row], metric: str, model: str, name: str) -> Iterator[Claim]:

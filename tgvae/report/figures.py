@@ -144,7 +144,7 @@ def _panels(results: Results, columns: int, title: str) -> tuple[Figure, list[An
 
 def _series(results: Results, dataset: str) -> Iterator[tuple[Row, list[Record], dict[str, Any]]]:
     for row in results.models:
-        if records := results.records(dataset, row):
+        if records := [record for record in results.records(dataset, row) if record.training]:
             yield row, records, _look(results, row)
 
 

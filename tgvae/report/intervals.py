@@ -1,14 +1,14 @@
 """95% intervals for a difference between two models, paired by seed."""
 
 import numpy as np
-from scipy import stats
+from scipy.special import stdtrit
 
 RESAMPLES = 10_000
 
 
 def seed_interval(differences: np.ndarray) -> tuple[float, float]:
     """Student's t, from one difference for each of two or more seeds."""
-    half = stats.t.ppf(0.975, len(differences) - 1) * differences.std(ddof=1) / len(differences) ** 0.5
+    half = stdtrit(len(differences) - 1, 0.975) * differences.std(ddof=1) / len(differences) ** 0.5
     return differences.mean() - half, differences.mean() + half
 
 
@@ -21,5 +21,5 @@ def paired_interval(differences: np.ndarray) -> tuple[float, float]:
     random = np.random.default_rng(0)
     seeds, items = (random.multinomial(n, np.full(n, 1 / n), RESAMPLES) / n for n in differences.shape)
     low, high = np.quantile(((seeds @ differences) * items).sum(1), [0.025, 0.975])
-    seed_low, seed_high = seed_interval(differences.mean(1))
+    seed_low, seed_high = seed_interval(differences.mean(1)) if len(differences) > 1 else (low, high)
     return min(low, seed_low), max(high, seed_high)

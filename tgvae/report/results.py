@@ -110,9 +110,9 @@ class Results:
         return {seed: score.value for seed, score in scores.items() if score}
 
     def matched(self, dataset: str, first: Row, second: Row) -> list[tuple[Record, Record]]:
-        """The records of two rows, seed by seed. One that needs no training matches every seed."""
+        """The records of two rows, seed by seed. One that has no seed matches every seed."""
         both = product(self.records(dataset, first), self.records(dataset, second))
-        return [(a, b) for a, b in both if a.cell.seed == b.cell.seed or not (a.training and b.training)]
+        return [(a, b) for a, b in both if a.cell.seed == b.cell.seed or _seedless(a) or _seedless(b)]
 
     def showcase(self, dataset: str, model: str) -> tuple[Row, Record | None]:
         """A model's first seed of its finished row with most topics and flows, for examples."""
@@ -149,6 +149,10 @@ class Results:
     def frame(self) -> pd.DataFrame:
         lines = [record.cell.model_dump() | score._asdict() for record in self.all for score in record.scores]
         return pd.DataFrame(lines, columns=COLUMNS)
+
+
+def _seedless(record: Record) -> bool:
+    return not (record.training or record.cell.seed)
 
 
 def topic_name(record: Record, topic: int) -> str:

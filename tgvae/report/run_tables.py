@@ -22,7 +22,7 @@ def costs(results: Results) -> Table:
     table = Table("What a cell cost.", [("", name) for name in names], [])
     total = 0.0
     for dataset, row in product(results.datasets, [*results.models, *results.faulty]):
-        if records := results.records(dataset, row):
+        if records := [record for record in results.records(dataset, row) if record.training]:
             tokens = mean(record.training["tokens"] for record in records)
             training = mean(record.made_by("train")["seconds"] for record in records)
             scoring = mean(map(_scoring_seconds, records))

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tgvae.config.scoring import LEAD, REAL_TEXT
+from tgvae.config.scoring import EXTERNAL, LEAD, REAL_TEXT
 from tgvae.corpus.prepared import SPLITS
 from tgvae.report.formats import Best, Table
 from tgvae.report.intervals import seed_interval
@@ -137,6 +137,8 @@ def _scores(
         if published := citations.entries(row, metrics):
             table.rows.append([PUBLISHED, *published])
     text = "".join(entry for line in table.rows for entry in line)
+    outside = "external: made outside tgvae, which checked its ids and token counts, and nothing else."
+    table.notes += [outside] * any(row.variant == EXTERNAL for row in rows)
     table.notes += ["Mean ± standard deviation over seeds."] * ("±" in text)
     table.notes += ["Bold: ahead of every other model by more than a 95% interval over seeds."] * any(best)
     table.notes += [f"{SHORT} A short run, on a smaller budget than the largest."] * (SHORT in text)

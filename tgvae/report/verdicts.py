@@ -46,7 +46,8 @@ def judge(results: Results, dataset: str, claim: Claim) -> tuple[str, str, str]:
         f"{claim.metric} {mean(s.value for s in ours):.{digits}f} for {claim.ours}, "
         f"{mean(s.value for s in rivals):.{digits}f} for {rival}"
     )
-    records, scale = [record for pair in matched for record in pair], _scale([a for a, _ in matched])
+    records = [record for pair in matched for record in pair]
+    scale = _scale([a if a.training else b for a, b in matched])
     if len({budget(record) for record in records if record.training}) > 1:
         return "inconclusive", f"{evidence}; unequal budgets", scale
     if (
@@ -54,8 +55,6 @@ def judge(results: Results, dataset: str, claim: Claim) -> tuple[str, str, str]:
         or len({len(s.parts) for s in ours + rivals}) > 1
     ):
         return "inconclusive", f"{evidence}; not scored on the same text", scale
-    if len(ours) < MIN_SEEDS:
-        return "inconclusive", f"{evidence}; too few seeds", scale
 
     differences = np.array([s.parts for s in ours]) - np.array([s.parts for s in rivals])
     middle, (low, high) = differences.mean(), paired_interval(differences)
@@ -64,6 +63,8 @@ def judge(results: Results, dataset: str, claim: Claim) -> tuple[str, str, str]:
         low, high = -high, -low
     else:
         evidence += f"; {middle:+.{digits}f} ({low:+.{digits}f} to {high:+.{digits}f})"
+    if len(ours) < MIN_SEEDS:
+        return "inconclusive", f"{evidence}; too few seeds", scale
     return "supported" if low > 0 else "contradicted" if high < 0 else "inconclusive", evidence, scale
 
 

@@ -23,6 +23,7 @@ from tgvae.models import store
 from tgvae.models.base import Model
 from tgvae.models.batches import Pieces
 from tgvae.models.likelihood import measure
+from tgvae.progress import bar
 from tgvae.training.checkpoint import Checkpoints
 from tgvae.training.stepper import Stepper
 
@@ -98,6 +99,7 @@ class Trainer:
         stream = islice(batches(self.pieces, run.batch, run.seed), history.steps, None)
         start = reported = time.perf_counter()
         progress = resumed = history.steps / run.steps
+        shown = bar("steps", run.steps - history.steps)
         self.model.train()
         while progress < 1 and history.stale < run.patience:
             self._step(*next(stream), min(progress + 0.5 / run.steps, 1))
@@ -106,9 +108,11 @@ class Trainer:
             if int(progress * run.validations) > int(before * run.validations):
                 self._validate(annealed=progress >= self.anneal)
             checkpoints.offer(tensors, vars(history))
-            if now - reported > REPORT_EVERY:
+            shown.update()
+            if shown.disable and now - reported > REPORT_EVERY:
                 reported, left = now, (now - start) * max(0, 1 - progress) / (progress - resumed)
                 log.info(f"step {history.steps:,} of {run.steps:,}, {left:.0f} s left")
+        shown.close()
         self.model.load_state_dict(self.best_weights)
         self.model.eval()
         return {

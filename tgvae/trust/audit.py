@@ -71,9 +71,10 @@ def _contents(study: Study, graph: Graph, entries: list[Entry], published: bool)
         file for entry in entries for side in ("inputs", "outputs") for file in entry[side].items()
     )
     kept = (
-        [] if published else [path for c in study.corpora.values() for path in local_files(c, data_folder())]
+        *(path for corpus in study.sources.values() for path in local_files(corpus, data_folder())),
+        *(path for plan in study.externals.values() for path in plan.given() if path.exists()),
     )
-    sources = {(path.name, sha256(path)) for path in kept}
+    sources = set() if published else {(path.name, sha256(path)) for path in set(kept)}
     absent: Counter[str] = Counter()
     # The report only quotes the published records, which have their own audit.
     quoted = {name for entry in entries if entry["step"] == "page" for name in entry["inputs"]}
@@ -86,7 +87,7 @@ def _contents(study: Study, graph: Graph, entries: list[Entry], published: bool)
             if base not in dict(sources):
                 absent[top] += 1
             elif (base, digest) not in sources:
-                yield Finding(name, "differs from the copy now in TGVAE_DATA")
+                yield Finding(name, "differs from the file that is there now")
         elif published and top in ("data", "models", "cells"):
             absent[top] += 1
         elif not path.is_file():
@@ -112,7 +113,7 @@ def _staleness(study: Study, entries: list[Entry], published: bool, strict: bool
 def _changes(study: Study, entry: Entry) -> list[str]:
     # The first output names the dataset or cell: data/DATASET/..., models/CELL/..., records/CELL.json.
     name = [*next(iter(entry["outputs"])).removesuffix(".json").split("/"), ""][1]
-    if entry["step"] not in OF_STUDY and name not in {*study.cells, *study.corpora}:
+    if entry["step"] not in OF_STUDY and name not in {*study.cells, *study.sources}:
         return ["the list of cells"]
     settings = settings_of(study, entry["step"], name)
     now = public_settings(settings)

@@ -11,7 +11,7 @@ import torch
 
 from tgvae import layout
 from tgvae.cell import run_step
-from tgvae.config.steps import settings_of, steps_of
+from tgvae.config.steps import reference_of, settings_of, steps_of
 from tgvae.config.study import Study
 from tgvae.metrics.record import Record
 from tgvae.trust.audit import Finding
@@ -26,10 +26,11 @@ def recomputed(study: Study, folder: Path) -> Iterator[Finding]:
     torch.set_num_threads(study.threads)
     for name, cell in study.cells.items():
         path = layout.RECORD.format(cell=name)
-        if not (folder / path).exists():
+        if name in study.externals or not (folder / path).exists():
             continue
         trained = [*layout.MODEL, layout.CURVE] if name in study.plans else []
         needed = [each.format(cell=name, dataset=cell.dataset) for each in (layout.CORPUS, *trained)]
+        needed += reference_of(study, name)
         if not all((folder / each).exists() for each in needed):
             yield Finding(path, "cannot be recomputed: its corpus or weights are not fetched")
             continue

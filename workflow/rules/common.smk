@@ -10,7 +10,7 @@ from tgvae.cluster.cards import cards
 from tgvae.cluster.needs import Needs
 from tgvae.cluster.site import read_site
 from tgvae.config import cost
-from tgvae.config.steps import MODULES, code_of, parts_of, settings_of
+from tgvae.config.steps import MODULES, code_of, parts_of, reference_of, settings_of
 from tgvae.config.study import check, resolve
 from tgvae.corpus.local import copy_once_read, data_folder, how_to_bring, local_files
 from tgvae.errors import UserError
@@ -28,8 +28,11 @@ STUDY_FOLDER = Path(CONFIG.results, STUDY.name)
 REFERENCE = Path(CONFIG.results, "reference", STUDY.name)
 PUBLISHED = [name for name in STUDY.cells if (REFERENCE / layout.RECORD.format(cell=name)).exists()]
 DATASETS = STUDY.narrowed(CONFIG.datasets)
-LOCAL = {dataset: local_files(STUDY.corpora[dataset], DATA) for dataset in DATASETS}
-ONCE_READ = {dataset: copy_once_read(STUDY_FOLDER, dataset) for dataset in DATASETS}
+SOURCES = [*DATASETS, *filter(None, {STUDY.corpora[dataset].npmi_reference for dataset in DATASETS})]
+LOCAL = {source: local_files(STUDY.sources[source], DATA) for source in SOURCES}
+ONCE_READ = {source: copy_once_read(STUDY_FOLDER, source) for source in SOURCES}
+GIVEN = {name: plan.given() for name, plan in STUDY.externals.items() if plan.cell.dataset in DATASETS}
+NOT_GIVEN = {name: path for name, paths in GIVEN.items() for path in paths if not path.exists()}
 DRY_RUN = workflow.output_settings.dryrun
 
 SITE, CARDS = read_site(), len(cards())
@@ -40,13 +43,14 @@ if CARDS and not SITE and "gpu" not in workflow.global_resources:
 
 WANTED = {name: plan for name, plan in STUDY.plans.items() if plan.cell.dataset in DATASETS}
 TOO_SLOW = [] if HAS_GPU or CONFIG.allow_slow else [n for n, p in WANTED.items() if cost.needs_gpu(STUDY, p)]
-LEFT_OUT = [] if DRY_RUN else TOO_SLOW  # a dry run lists the whole study
+LEFT_OUT = [*NOT_GIVEN, *([] if DRY_RUN else TOO_SLOW)]  # a dry run lists the whole study
 PLANS = {name: plan for name, plan in WANTED.items() if name not in LEFT_OUT}
 CELLS = {
     name: cell for name, cell in STUDY.cells.items() if cell.dataset in DATASETS and name not in LEFT_OUT
 }
-SUMMARY_CELLS = {name for name, cell in CELLS.items() if STUDY.corpora[cell.dataset].reading.pairs}
-TEXT_CELLS = CELLS.keys() - SUMMARY_CELLS
+OWN_CELLS = CELLS.keys() - GIVEN.keys()
+SUMMARY_CELLS = {name for name in OWN_CELLS if STUDY.corpora[CELLS[name].dataset].reading.pairs}
+TEXT_CELLS = OWN_CELLS - SUMMARY_CELLS
 
 RUN = "{sys.executable:q} -m tgvae.cli.job {params.call:q} {params.files:q} {log:q} {resources.gpu}"
 
@@ -69,6 +73,10 @@ def files(wildcards, input, output):
     return json.dumps({**input, **output})
 
 
+def npmi_reference(wildcards):
+    return reference_of(STUDY, wildcards.cell)
+
+
 def needs(step):
     def one(key):
         return lambda wildcards, attempt: NEEDS.of(step, wildcards.get("cell"), attempt)[key]
@@ -86,5 +94,5 @@ def corpus_of(wildcards):
 
 
 wildcard_constraints:
-    dataset=one_of(DATASETS),
+    dataset=one_of(SOURCES),
     cell=one_of(TEXT_CELLS & PLANS.keys()),

@@ -8,7 +8,10 @@ from tgvae.lineage.workplace import forget_finished
 
 STARTED = time.time()
 KILLED = "The job was killed, perhaps for lack of memory, time or disk space. The same command carries on."
-MISSING = [n for n in DATASETS if STUDY.corpora[n].source.licensed_from and not (LOCAL[n] or ONCE_READ[n])]
+BROUGHT = [
+    name for name in SOURCES if STUDY.sources[name].source.licensed_from or STUDY.sources[name].source.path
+]
+MISSING = [name for name in BROUGHT if not (LOCAL[name] or ONCE_READ[name])]
 # In place of Snakemake's own lock, which outlives a killed run.
 ONE_RUN = FileLock(STUDY_FOLDER.absolute() / layout.WORK / "lock")
 
@@ -19,6 +22,8 @@ def say(text):
 
 
 def say_what_is_left_out():
+    for name, path in NOT_GIVEN.items():
+        say(f"{name} is left out, since there is no {path}. `snakemake -c1 export` writes the text for it.")
     if TOO_SLOW:
         say(
             f"No GPU was found, so a run here trains none of {len(TOO_SLOW)} cells that take "
@@ -46,7 +51,7 @@ ESTIMATE = cost.describe(STUDY, list(WANTED.values()))
 say(f"Study {STUDY.name}: {len(WANTED)} cells. Training all takes {ESTIMATE}.")
 say_what_is_left_out()
 for dataset in MISSING:
-    say(("" if DRY_RUN else "error: ") + how_to_bring(dataset, STUDY.corpora[dataset], DATA))
+    say(("" if DRY_RUN else "error: ") + how_to_bring(dataset, STUDY.sources[dataset], DATA))
 if MISSING and not DRY_RUN:
     if others := [name for name in DATASETS if name not in MISSING]:
         say(f"To run the others alone, add `datasets={','.join(others)}` to --config.")

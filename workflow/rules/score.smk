@@ -28,6 +28,7 @@ rule score:
     input:
         corpus=corpus_of,
         samples=layout.SAMPLES,
+        reference=npmi_reference,
     output:
         scores=layout.SCORES,
         lineage=layout.lineage("score", "{cell}"),

@@ -52,6 +52,7 @@ rule score_summaries:
     input:
         corpus=corpus_of,
         summaries=layout.SUMMARIES,
+        reference=npmi_reference,
     output:
         scores=layout.SCORES,
         lineage=layout.lineage("score_summaries", "{cell}"),

@@ -1,0 +1,163 @@
+"""Models on raw text, for notebooks and for the commands."""
+
+import secrets
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import yaml
+
+from tgvae.config.corpus import Reading
+from tgvae.config.decoding import Search
+from tgvae.config.sampling import Drawing
+from tgvae.config.study import check, merge, resolve
+from tgvae.config.validation import validate
+from tgvae.corpus import raw
+from tgvae.corpus.own.documents import prepared
+from tgvae.corpus.sentences import Document
+from tgvae.decoding.choosing import Topics, topic_weights
+from tgvae.decoding.readable import readable
+from tgvae.decoding.sampler import sample
+from tgvae.decoding.summarise import summarise_tokens
+from tgvae.device import seeded
+from tgvae.errors import UserError
+from tgvae.files import staging
+from tgvae.models import store
+from tgvae.models.base import Model
+from tgvae.models.likelihood import measure
+
+Texts = str | Iterable[str]
+
+
+class Trained:
+    """A trained model. Where a method takes `texts`, each is one document, as people write them."""
+
+    def __init__(self, model: Model) -> None:
+        self.model = model
+
+    def __repr__(self) -> str:
+        shape = self.model.architecture
+        return f"<{shape.model}: {shape.topics} topics, {len(self.model.lexicon.words):,} words>"
+
+    def topics(self, words: int = 10) -> list[list[str]]:
+        """Each topic's most probable words."""
+        self._require_topics()
+        return self.model.topics(words)
+
+    def generate(
+        self,
+        n: int = 5,
+        topic: Topics | None = None,
+        temperature: float = 0.8,
+        top_p: float = 1,
+        seed: int | None = None,
+    ) -> list[str]:
+        """`topic` is a number, a word, a list of them to mix, a dict of them with weights, or all weights."""
+        drawing = validate(Drawing, {"temperature": temperature, "top_p": top_p, "unknown_words": False})
+        if n < 0:
+            raise UserError(f"Cannot generate {n} sentences.")
+        weights = None if topic is None else topic_weights(self.model, topic)
+        with seeded(secrets.randbits(63) if seed is None else seed):
+            return [readable(sentence.split()) for sentence in sample(self.model, n, weights, drawing)]
+
+    def infer_topics(self, texts: Texts) -> np.ndarray:
+        """[texts, topics]: the shares that best explain each text's words. Equal, if it has no topic word."""
+        from tgvae.models.parts.topic_fitting import document_counts, usage
+
+        self._require_topics()
+        beta, lexicon = self.model.beta(), self.model.lexicon
+        assert beta is not None
+        counts = document_counts(raw.documents(_each(texts), lexicon), lexicon, limit=None)
+        return usage(counts, beta.detach().double().cpu().numpy())
+
+    def perplexity(self, texts: Texts, samples: int = 20) -> float:
+        """Of all the texts together, as in the tables. Words that the model lacks count as `<unk>`."""
+        if self.model.architecture.summary:
+            raise UserError("This model writes summaries. Name one that was trained on whole documents.")
+        split = raw.documents(_each(texts), self.model.lexicon)
+        if len(split.tokens) == 1 or samples < 1:
+            raise UserError("Perplexity needs some text, and at least one sample.")
+        totals = measure(self.model, self.model.pieces(split), samples, seed=0)
+        return totals.perplexity(totals.log_likelihood)
+
+    def summarize(self, texts: Texts, beam: int = 5) -> list[str]:
+        """One summary for each text, from its opening. An empty text gets an empty one."""
+        sources = raw.openings(_each(texts), self.model.lexicon)
+        return list(map(readable, summarise_tokens(self.model, sources, validate(Search, {"beam": beam}))))
+
+    def save(self, folder: str | Path) -> None:
+        """For `tgvae.load` and the commands. A model that is there already is replaced."""
+        with staging(Path(folder)) as draft:
+            description, _ = (draft(Path(folder, name)) for name in (store.DESCRIPTION, store.WEIGHTS))
+            store.save(self.model, description.parent)
+
+    def _require_topics(self) -> None:
+        if not self.model.architecture.topics:
+            raise UserError(f"The model `{self.model.architecture.model}` has no topics. Use `tgvae-plus`.")
+
+
+def load(path: str | Path) -> Trained:
+    """Open a model's folder, on a GPU if there is one, wherever it was trained."""
+    return Trained(store.load(Path(path).expanduser()))
+
+
+def fit(
+    texts: Iterable[str],
+    summaries: Iterable[str] | None = None,
+    *,
+    model: str | None = None,
+    topics: int | None = None,
+    seed: int = 1,
+    tokenised: bool = False,
+    vocabulary: dict[str, Any] | None = None,
+    **settings: dict[str, Any],
+) -> Trained:
+    """Train as the workflow would after `tgvae init`: `tgvae-plus`, or with `summaries` a `tgvae` summariser.
+
+    `vocabulary` and `settings` take the config's keys, as in `training={"steps": 500}`.
+    """
+    from tgvae.config.plan import MODELS, SUMMARISERS
+    from tgvae.corpus.tokenise import gather
+    from tgvae.corpus.vocabulary import restrict
+    from tgvae.project.advice import config_text
+    from tgvae.project.survey import survey
+    from tgvae.training import trainer
+
+    paired, reading, sources = summaries is not None, Reading(tokenised=tokenised), _each(texts)
+    titles = [()] * len(sources) if summaries is None else [(summary,) for summary in _each(summaries)]
+    if len(titles) != len(sources):
+        raise UserError(f"There are {len(sources):,} texts and {len(titles):,} summaries. Give one for each.")
+    documents = [Document("any", text, title) for text, title in zip(sources, titles, strict=True)]
+    found = survey(part for document in documents for part in prepared(document, reading))
+    config = yaml.safe_load(
+        config_text("text", found, reading, topics, corpus="-", stop_words=None, reference=None)
+    )
+    grid = config["studies"]["mine"].get("summaries") if paired else config["studies"]["mine"]
+    if not grid:
+        raise UserError(f"Only {found.pairs} of the texts have a summary, which is too few.")
+    row = grid["rows"][0] | {"seeds": [seed], "settings": settings} | ({"topics": topics} if topics else {})
+    if model:
+        groups = (SUMMARISERS if paired else MODELS).get(model, ())
+        row |= {
+            "model": model,
+            "topics": row["topics"] * ("topic_model" in groups),
+            "flows": 10 * (model == "tgvae"),
+        }
+    grid["rows"], (dataset,) = [row], grid["datasets"]
+    study = resolve(check(merge(config, {"corpora": {dataset: {"vocabulary": vocabulary or {}}}})), "mine")
+    entry, plan = study.corpora[dataset], next(p for p in study.plans.values() if p.cell.dataset == dataset)
+    tokens = gather(
+        entry.reading, (part for document in documents for part in prepared(document, entry.reading))
+    )
+    return Trained(trainer.fit(plan.run, restrict(tokens, entry.vocabulary))[0])
+
+
+def _each(texts: Texts) -> list[str]:
+    """A missing value of a data frame is an empty text."""
+    if hasattr(texts, "columns"):
+        raise UserError('Give one column of the table, as in frame["text"].')
+    found = [texts] if isinstance(texts, str) else ["" if t is None or t != t else t for t in texts]
+    if wrong := next((type(text).__name__ for text in found if not isinstance(text, str)), None):
+        raise UserError(f"Each text must be a string, and one is of type {wrong}.")
+    return found

@@ -1,0 +1,24 @@
+# Every config is laid over this one.
+
+# A cell's settings are these, overlaid in turn by its study's, its model's, its variant's and its row's.
+defaults:  # the paper's sizes, and our choice where it states none
+  network: {embedding: 300, hidden: 600, dropout: 0.4, length: 30}
+  latent: {size: 64, anneal: 0.3}
+  topic_model: {hidden: 256, context: 300, diversity: 0.1}
+  training:
+    steps: 26000  # about six epochs of IMDB
+    batch: 256
+    learning_rate: 0.001
+    validations: 12
+    validation_documents: 2000
+    patience: 4
+    cuda_graphs: false  # until tests/test_cuda.py has passed on a GPU
+  likelihood: {samples: 20, documents: null}
+  sampling: {sentences: 10000, per_topic: 100, temperatures: [0.6, 0.8, 1.0, 1.2], per_temperature: 1000}
+  scoring: {references: 10000}
+  summary: {source_length: 64, copy_words: false}
+  decoding: {beam: 5, max_words: 30, length_penalty: 1.0, no_repeats: true, valid_documents: 2000}
+  rouge: {ascii_only: false}
+
+models:
+  tgvae-plus: {network: {dropout: 0.1}}

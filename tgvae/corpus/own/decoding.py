@@ -1,0 +1,38 @@
+"""From bytes to lines of text. Whatever reads a user's text file reads it through here."""
+
+import io
+import json
+from collections.abc import Iterator
+from typing import IO, Any
+
+from tgvae.errors import UserError
+
+LONGEST = 100_000_000  # characters in a line, a field or a document
+
+
+def lines(
+    file: IO[bytes], name: str, encoding: str | None = None, newline: str | None = None
+) -> Iterator[str]:
+    """With their ends. Without `encoding`, any kind of Unicode."""
+    buffered: Any = file if hasattr(file, "peek") else io.BufferedReader(file)  # type: ignore[type-var]
+    text = io.TextIOWrapper(buffered, encoding or json.detect_encoding(buffered.peek(4)[:4]), newline=newline)
+    try:
+        while line := text.readline(LONGEST + 1):
+            if "\0" in line:
+                raise UserError(f"{name} is binary, not text. Save it as UTF-8 text, or take it away.")
+            yield within_limit(line, name)
+    except UnicodeError as error:
+        raise NotUnicode(f"{name} is not {encoding or 'UTF-8'} text. Save it as UTF-8.") from error
+    finally:
+        if not buffered.closed:
+            text.detach()  # or it would close the caller's file
+
+
+def within_limit(text: str, name: str) -> str:
+    if len(text) > LONGEST:
+        raise UserError(f"{name} has a document of over {LONGEST:,} characters. Split it into smaller ones.")
+    return text
+
+
+class NotUnicode(UserError):
+    pass

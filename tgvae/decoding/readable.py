@@ -1,0 +1,17 @@
+"""From tokens back to a sentence as people write it."""
+
+import regex
+
+UNSPACED = r"[\p{Han}\p{Hiragana}\p{Katakana}，、：；。！？]"
+NO_SPACE = regex.compile(
+    r" (?=[.,;:!?%)\]}”»]|(n't|'(s|m|d|re|ve|ll)?)( |$))"  # before closing signs and clitics
+    r"|(?<=[(\[{“«$#]) "  # after opening ones
+    r"|(?<=\bcan) (?=not\b)|(?<=\b(gon|wan)) (?=na\b)|(?<=\bgot) (?=ta\b)"  # words that NLTK cuts in two
+    rf"|(?<={UNSPACED}) | (?={UNSPACED})"
+)
+CAPITAL = regex.compile(r"^\W*\w|(?<!\S)i(?=$|[ ',?!])")
+
+
+def readable(tokens: list[str]) -> str:
+    """Models know only lower case, so names stay in it."""
+    return CAPITAL.sub(lambda found: found[0].upper(), NO_SPACE.sub("", " ".join(tokens)))

@@ -1,0 +1,1 @@
+"""Models from outside the package: the splits that they work on, and the scoring of their output."""

@@ -1,0 +1,60 @@
+"""A new project's folder: a config, and what leads Snakemake to the installed workflow."""
+
+import os
+import re
+from pathlib import Path
+
+from tgvae import workflow_folder
+from tgvae.config.corpus import Reading
+from tgvae.corpus.own.documents import Source
+from tgvae.errors import UserError
+from tgvae.project.advice import config_text
+from tgvae.project.survey import Survey, survey, with_titles
+
+PROFILE = "profiles/default/config.yaml"
+SNAKEFILE = """# Run `snakemake --cores all` in this folder. The settings are in config.yaml.
+
+import tgvae
+
+
+include: tgvae.workflow_folder() / "Snakefile"
+"""
+
+
+def init(
+    folder: Path,
+    corpus: Path,
+    reading: Reading,
+    topics: int | None,
+    stop_words: Path | None,
+    reference: Path | None,
+) -> tuple[Source, Survey]:
+    for name in ("config.yaml", "Snakefile", PROFILE):
+        if os.path.lexists(folder / name):
+            raise UserError(f"{folder / name} exists, and stays as it is. Name another folder.")
+    if any(path and folder.resolve().is_relative_to(path.resolve()) for path in (corpus, reference)):
+        raise UserError(
+            f"{folder} lies inside the corpus, so results would be read as text. Name a folder beside it."
+        )
+    source = Source(corpus, with_titles(corpus, reading))
+    found = survey(source)
+    if reference:
+        next(iter(Source(reference, Reading())))  # so that a fault shows now
+    given = {"corpus": corpus, "stop_words": stop_words, "reference": reference}
+    paths = {key: _as_seen_from(folder, path) if path else None for key, path in given.items()}
+    name = (
+        re.sub("[^a-z0-9]+", "-", corpus.resolve().name.lower().partition(".")[0])[:30].strip("-") or "text"
+    )
+    reading = reading.model_copy(update={"text": source.text, "summary": source.summary})
+    texts = {"Snakefile": SNAKEFILE, PROFILE: (workflow_folder() / PROFILE).read_text("utf-8")}
+    for file, text in (texts | {"config.yaml": config_text(name, found, reading, topics, **paths)}).items():
+        (folder / file).parent.mkdir(parents=True, exist_ok=True)
+        with (folder / file).open("x", encoding="utf-8") as new:
+            new.write(text)
+    return source, found
+
+
+def _as_seen_from(folder: Path, path: Path) -> str:
+    """Relative if it is near, so that the two can move together."""
+    near = path.resolve().is_relative_to(folder.resolve().parent)
+    return os.path.relpath(path.resolve(), folder.resolve()) if near else str(path.resolve())
