@@ -18,6 +18,11 @@ import tgvae
 
 
 include: tgvae.workflow_folder() / "Snakefile"
+
+
+rule everything:
+    input:
+        rules.all.input,
 """
 
 

@@ -14,7 +14,7 @@ def lines(
     file: IO[bytes], name: str, encoding: str | None = None, newline: str | None = None
 ) -> Iterator[str]:
     """With their ends. Without `encoding`, any kind of Unicode."""
-    buffered: Any = file if hasattr(file, "peek") else io.BufferedReader(file)  # type: ignore[type-var]
+    buffered: Any = file if hasattr(file, "peek") else io.BufferedReader(file)
     text = io.TextIOWrapper(buffered, encoding or json.detect_encoding(buffered.peek(4)[:4]), newline=newline)
     try:
         while line := text.readline(LONGEST + 1):
