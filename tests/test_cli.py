@@ -21,7 +21,13 @@ def model(corpus, tmp_path):
 
 
 @pytest.mark.parametrize(
-    "saved", [b"a b c\na b d\n", b"\xef\xbb\xbfa  b\tc \r\n\r\na b d", b"a b c\ra b d\r"]
+    "saved",
+    [
+        b"a b c\na b d\n",
+        "a b c\r\na b d".encode("utf-16"),
+        b"\xef\xbb\xbfa  b\tc \r\n\r\na b d",
+        b"a b c\ra b d\r",
+    ],
 )
 def test_scorers_read_files_as_people_save_them(saved, tmp_path):
     (path := tmp_path / "text").write_bytes(saved)
@@ -33,7 +39,7 @@ def test_scorers_read_files_as_people_save_them(saved, tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("saved", "message"), [("a b\n".encode("utf-16"), "not UTF-8"), (b"", "two samples")]
+    ("saved", "message"), [("é b\n".encode("cp1252"), "not UTF-8"), (b"", "two samples")]
 )
 def test_scorers_name_what_they_cannot_read(saved, message, tmp_path):
     (path := tmp_path / "text").write_bytes(saved)
@@ -43,7 +49,8 @@ def test_scorers_name_what_they_cannot_read(saved, message, tmp_path):
 
 def test_scorers_do_not_load_torch():
     code = (
-        "import sys, tgvae.cli.main, tgvae.metrics.bleu, tgvae.metrics.npmi; sys.exit('torch' in sys.modules)"
+        "import sys, tgvae.cli.main, tgvae.metrics.bleu, tgvae.metrics.npmi, tgvae.metrics.rouge\n"
+        "sys.exit('torch' in sys.modules)"
     )
     assert subprocess.run([sys.executable, "-c", code]).returncode == 0
 

@@ -48,7 +48,6 @@ def results(tmp_path):
             (tmp_path / each.cell.name).write_text(each.model_dump_json())
         cells = [each.cell for each in records]
         report = Report(
-            study="s",
             cells=cells,
             split="test",
             as_printed=[],

@@ -7,8 +7,10 @@ import torch
 from tests import synthetic
 from tests.synthetic import best_perplexity
 from tgvae.config.likelihood import Likelihood
+from tgvae.config.sampling import Drawing
 from tgvae.corpus.prepared import END, UNKNOWN, Corpus, Split
-from tgvae.decoding.sampler import sample, topic_weights
+from tgvae.decoding.choosing import topic_weights
+from tgvae.decoding.sampler import sample
 from tgvae.errors import UserError
 from tgvae.metrics.perplexity import perplexities
 from tgvae.metrics.topics import steering
@@ -60,7 +62,7 @@ def test_the_sampler_draws_from_the_models_distribution(corpus):
     model, code = synthetic.random_model("lm", corpus, noise=0.3), torch.zeros(1, 0)
     log_probs = model.decoder.output(model.decoder(torch.tensor([[END]]), code)[0], code)[0, 0].detach()
     log_probs[[END, UNKNOWN]] = -math.inf
-    sentences = sample(model, 4000, temperature=0.7, unknown_words=False)
+    sentences = sample(model, 4000, drawing=Drawing(temperature=0.7, unknown_words=False))
     first = Counter(sentence.split()[0] for sentence in sentences)
     drawn = [first[word] / 4000 for word in corpus.lexicon.words]
     assert drawn == pytest.approx((log_probs / 0.7).softmax(0).tolist(), abs=0.025)
