@@ -70,6 +70,13 @@ variants:
   leak: {topic_model: {context_as_printed: true}}
   unbounded-flow: {latent: {flow_as_printed: true}}
   both-faults: {topic_model: {context_as_printed: true}, latent: {flow_as_printed: true}}
+  # tgvae-plus, less one part. Its control is the row that has no `topics`.
+  control: {}
+  no-pointer: {plus: {pointer: 0}}
+  no-coherence: {plus: {coherence: 0}}
+  no-topic-bias: {plus: {topic_bias: false}}
+  no-background: {plus: {background: false}}
+  untied: {plus: {tied: false}}
   # Tuning trials.
   lr-0.005: {training: {learning_rate: 0.005}}
   lr-0.008: {training: {learning_rate: 0.008}}
@@ -124,7 +131,21 @@ studies:
       - {model: topic-rnn, topics: 50, variant: *trials}
       - {model: tdlm, topics: 50, variant: *trials}
       - {model: tgvae, topics: 50, flows: 10, variant: *trials}
-      - {model: tgvae-plus, topics: 50, flows: 10, variant: *trials}
+      - {model: tgvae-plus, topics: 50, variant: *trials}
+      - {model: tgvae-plus, variant: *trials}
+
+  ablation:  # what each part of tgvae-plus is worth, judged on validation text
+    datasets: [news]
+    seeds: [1]
+    split: valid
+    settings:
+      <<: *small
+      training: {steps: 600, batch: 64, learning_rate: 0.008, validations: 1, validation_documents: 5}
+      likelihood: {samples: 3, documents: 40}
+      sampling: {sentences: 100, per_topic: 20, temperatures: []}
+    rows:
+      - {model: tgvae-plus, topics: 50, variant: [default, no-pointer, no-coherence, no-topic-bias, no-background, untied]}
+      - {model: tgvae-plus, variant: control}
 
   laptop:  # the whole grid with small models, equal budgets and three seeds
     datasets: [news, 20ng]
@@ -151,7 +172,8 @@ studies:
       - {model: tgvae, topics: 10, flows: 10}
       - {model: tgvae, topics: 30, flows: 10}
       - {model: tgvae, topics: 50, flows: 10}
-      - {model: tgvae-plus, topics: 50, flows: 10}
+      - {model: tgvae-plus, topics: 50}
+      - {model: tgvae-plus, variant: control}
       - {model: tgvae, topics: 10, flows: 10, variant: [leak, unbounded-flow, both-faults], seeds: [1]}
     summaries:
       datasets: [reuters, bbc]

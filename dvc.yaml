@@ -18,6 +18,15 @@ stages:
       - tgvae/config/defaults.yaml:
     outs:
       - results/tuning: {persist: true}
+  ablation:
+    frozen: true
+    cmd: snakemake --cores all --config study=ablation
+    deps: [tgvae, workflow]
+    params:
+      - config.yaml: [corpora, variants, studies.ablation]
+      - tgvae/config/defaults.yaml:
+    outs:
+      - results/ablation: {persist: true}
   laptop:
     frozen: true
     cmd: snakemake --cores all --config study=laptop
@@ -48,6 +57,7 @@ stages:
 metrics:
   - results/quick/metrics.json
   - results/tuning/metrics.json
+  - results/ablation/metrics.json
   - results/laptop/metrics.json
   - results/open/metrics.json
   - results/paper/metrics.json

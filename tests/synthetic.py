@@ -74,13 +74,14 @@ def architecture(
     parts = MODELS[model] if copy_words is None else SUMMARISERS[model]
     groups = {
         "summary": {"source_length": 10, "copy_words": copy_words},
+        "plus": {"pointer": 16, "coherence": 5, "topic_bias": True, "background": True, "tied": True},
         "latent": {"size": latent, "anneal": 0.3, "flow_as_printed": free_flow},
         "topic_model": {"hidden": 16, "context": 12, "diversity": 0.1, "context_as_printed": leak},
     }
     return Architecture(
         model=model,
         topics=len(THEMES) * ("topic_model" in parts),
-        flows=flows * ("latent" in parts),
+        flows=flows * ("latent" in parts and "plus" not in parts),
         network={"embedding": 16, "hidden": 24, "dropout": dropout, "length": length},
         **{name: groups[name] for name in parts},
     )

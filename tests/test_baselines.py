@@ -7,7 +7,8 @@ from tests.synthetic import random_model
 from tgvae.config.likelihood import Likelihood
 from tgvae.config.plan import MODELS
 from tgvae.corpus.prepared import END, Split
-from tgvae.decoding.sampler import sample, topic_weights
+from tgvae.decoding.choosing import topic_weights
+from tgvae.decoding.sampler import sample
 from tgvae.metrics.perplexity import active_units, perplexities
 from tgvae.metrics.topics import steering
 from tgvae.models.batches import bag_of_words

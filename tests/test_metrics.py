@@ -6,9 +6,10 @@ from statistics import mean
 import pytest
 from nltk.translate.bleu_score import SmoothingFunction, sentence_bleu
 
+from tests.synthetic import THEMES
 from tgvae.errors import UserError
 from tgvae.metrics.bleu import reference_bleu, self_bleu
-from tgvae.metrics.npmi import npmi
+from tgvae.metrics.npmi import npmi, npmi_of_ids
 from tgvae.metrics.topics import steering, topic_diversity
 
 
@@ -87,3 +88,12 @@ def test_steering_by_hand():
     score, shuffled = steering(topics, samples)
     assert score.value == 3 / 6
     assert shuffled.value == pytest.approx(mean(steering(p, samples)[0].value for p in permutations(topics)))
+
+
+def test_npmi_of_ids_equals_npmi_of_words(corpus):
+    topics, splits = (
+        [theme[:5] + ["the"] for theme in THEMES],
+        [corpus.splits["valid"], corpus.splits["test"]],
+    )
+    documents = [corpus.spell(document) for split in splits for document in split.documents()]
+    assert npmi_of_ids(topics, corpus, splits) == npmi(topics, documents)

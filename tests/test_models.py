@@ -11,7 +11,6 @@ from tgvae.config.plan import MODELS
 from tgvae.corpus.prepared import END, Split
 from tgvae.errors import UserError
 from tgvae.models import store
-from tgvae.models.batches import Batch
 from tgvae.models.likelihood import measure
 from tgvae.models.parts import softmax
 from tgvae.models.parts.topic_model import angular_diversity
@@ -25,9 +24,11 @@ def test_cross_entropy_equals_torch_across_chunks(monkeypatch):
     monkeypatch.setattr(softmax, "_chunk_rows", lambda bias: 4)
     inputs = [torch.randn(*shape, requires_grad=True) for shape in ((5, 3, 6), (9, 6), (9,))]
     targets = torch.randint(9, (5, 3))
-    ours = softmax.cross_entropy(*inputs, targets)
+    ours, probabilities = softmax.cross_entropy(*inputs, targets)
     plain = F.cross_entropy(F.linear(*inputs).flatten(0, 1), targets.flatten(), reduction="sum")
     torch.testing.assert_close(ours, plain)
+    expected = F.linear(*inputs).softmax(2).gather(2, targets[..., None])[..., 0]
+    torch.testing.assert_close(probabilities, expected)
     torch.testing.assert_close(torch.autograd.grad(ours / 3, inputs), torch.autograd.grad(plain / 3, inputs))
 
 
@@ -94,11 +95,11 @@ def test_likelihood_equals_a_word_by_word_sum(corpus):
 def test_importance_weighting_finds_the_integral_over_z(name, corpus):
     model = random_model(name, corpus, latent=1, flows=1)
     model.decoder.start.weight *= 4  # so that z matters
-    batch = one_piece(model.pieces(corpus.splits["valid"]), 2)
+    batch = one_piece(pieces := model.pieces(corpus.splits["valid"]), 2)
     prior, grid = model.prior(batch)[0], torch.linspace(-8, 8, 401)[:, None]
 
     def copies(count):
-        return Batch(batch.words.expand(-1, count), batch.context.expand(count, -1))
+        return pieces.batch(torch.full((count,), 2), pieces.lengths[2])
 
     terms = [
         model.decoder.log_prob(copies(len(grid)), model.code(grid, choice.expand(len(grid), -1)))

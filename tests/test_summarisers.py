@@ -12,7 +12,7 @@ from tgvae.config.decoding import Search
 from tgvae.config.plan import SUMMARISERS
 from tgvae.corpus.prepared import END, UNKNOWN, Split
 from tgvae.decoding import summarise
-from tgvae.decoding.beam import beam_search
+from tgvae.decoding.beam import _top, beam_search
 from tgvae.decoding.summarise import summarise_tokens, summary_ids
 from tgvae.training.trainer import fit
 
@@ -28,7 +28,7 @@ def toy(seed):
     """A random model of five words, whose state is its item and a hash of all words so far."""
     table = torch.randn(3, 97, WORDS, generator=torch.Generator().manual_seed(seed)).log_softmax(2)
 
-    def advance(words, state):
+    def advance(words, state, sources=()):
         state = torch.stack([state[:, 0], (state[:, 1] * 7 + words + 1) % 97], 1)
         return table[state[:, 0], state[:, 1]], state
 
@@ -47,7 +47,7 @@ def log_prob(advance, state, words):
 def test_beam_1_is_greedy(seed):
     advance, states = toy(seed)
     for state, found in zip(
-        states, beam_search(advance, states, Search(beam=1, max_words=6, no_repeats=False)), strict=True
+        states, beam_search(advance, states, (), Search(beam=1, max_words=6, no_repeats=False)), strict=True
     ):
         words, state = [END], state[None]
         while len(words) <= 6 and (len(words) == 1 or words[-1] != END):
@@ -65,7 +65,7 @@ def test_a_wide_beam_finds_the_best_of_all_sequences(seed, penalty, distinct):
     candidates = [
         c for c in candidates if not distinct or len({(a, b) for a, b in pairwise(c) if a != b}) == len(c) - 1
     ]
-    for state, found in zip(states, beam_search(advance, states, search), strict=True):
+    for state, found in zip(states, beam_search(advance, states, (), search), strict=True):
         scores = [log_prob(advance, state[None], [*c, END][:4]) / (len(c) + 1) ** penalty for c in candidates]
         assert found == candidates[np.argmax(scores)]
 
@@ -93,9 +93,9 @@ def test_padding_changes_nothing(pairs):
 def test_search_and_training_see_one_distribution(copy_words, pairs):
     model = random_model("seq2seq", pairs, copy_words=copy_words)
     batch = model.pieces(pairs.splits["valid"]).batch(torch.arange(8), 3)
-    (reading, state), total = model.begin(batch), 0
+    (state, sources), total = model.begin(batch), 0
     for before, word in zip(batch.inputs, batch.targets, strict=True):
-        log_probs, state = model.advance(reading, before, state)
+        log_probs, state = model.advance(before, state, sources)
         torch.testing.assert_close(log_probs.exp().sum(1), torch.ones(8))
         size = len(pairs.lexicon.words)
         rare = size + (batch.source == word[:, None]).int().argmax(1) if copy_words else UNKNOWN
@@ -116,3 +116,9 @@ def test_summarisers_learn_to_copy_words_that_they_never_saw(name, pairs):
     assert np.mean(right) > 0.9
     model.lexicon = replace(model.lexicon, masks_digits=True)
     assert summarise_tokens(model, [["the", "rockb", "b52", "."]], Search()) == [["rockb", "b52"]]
+
+
+@pytest.mark.parametrize("size", [3, 64 * 6, 1000])
+def test_top_by_blocks_equals_topk(size):
+    values = torch.randn(40, size)
+    torch.testing.assert_close(tuple(_top(values, 5)), tuple(values.topk(min(5, size))))

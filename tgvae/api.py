@@ -52,9 +52,12 @@ class Trained:
         temperature: float = 0.8,
         top_p: float = 1,
         seed: int | None = None,
+        guidance: float | None = None,
     ) -> list[str]:
         """`topic` is a number, a word, a list of them to mix, a dict of them with weights, or all weights."""
-        drawing = validate(Drawing, {"temperature": temperature, "top_p": top_p, "unknown_words": False})
+        guidance = self.model.guidance if guidance is None else guidance
+        asked = {"temperature": temperature, "top_p": top_p, "guidance": guidance}
+        drawing = validate(Drawing, asked | {"unknown_words": False})
         if n < 0:
             raise UserError(f"Cannot generate {n} sentences.")
         weights = None if topic is None else topic_weights(self.model, topic)
@@ -63,12 +66,12 @@ class Trained:
 
     def infer_topics(self, texts: Texts) -> np.ndarray:
         """[texts, topics]: the shares that best explain each text's words. Equal, if it has no topic word."""
-        from tgvae.models.parts.topic_fitting import document_counts, usage
+        from tgvae.corpus.counts import document_counts, usage
 
         self._require_topics()
         beta, lexicon = self.model.beta(), self.model.lexicon
         assert beta is not None
-        counts = document_counts(raw.documents(_each(texts), lexicon), lexicon, limit=None)
+        counts = document_counts(raw.documents(_each(texts), lexicon), lexicon)
         return usage(counts, beta.detach().double().cpu().numpy())
 
     def perplexity(self, texts: Texts, samples: int = 20) -> float:

@@ -5,6 +5,8 @@ from contextlib import contextmanager
 from functools import cache
 
 import torch
+import torch.nn.functional as F
+from torch import Tensor
 
 
 def best_device() -> torch.device:
@@ -30,8 +32,20 @@ def fast_arithmetic(device: torch.device) -> torch.autocast:
     return torch.autocast(device.type, torch.bfloat16, has_bfloat16(device.type), device.type == "cpu")
 
 
+def fast_dtype(device: torch.device) -> torch.dtype:
+    return torch.bfloat16 if has_bfloat16(device.type) else torch.float32
+
+
 def full_precision(device: torch.device) -> torch.autocast:
     return torch.autocast(device.type, enabled=False)
+
+
+def linear(inputs: Tensor, weight: Tensor, bias: Tensor) -> Tensor:
+    """F.linear, for a large layer. In float32 PyTorch calls MKL, which on AMD is half as fast as oneDNN."""
+    plain = torch.is_grad_enabled() or not inputs.is_cpu or torch.is_autocast_enabled("cpu")
+    if plain or not (torch.backends.mkl.is_available() and torch.backends.mkldnn.is_available()):
+        return F.linear(inputs, weight, bias)
+    return torch.ops.mkldnn._linear_pointwise(inputs, weight, bias, "none", [], "")
 
 
 @contextmanager

@@ -17,7 +17,7 @@ METRICS = ["metrics.csv", "metrics.json"]
 REPORT = "report.html"
 TABLES = [
     f"tables/{name}.{kind}"
-    for name in (*(f"table{number}" for number in range(1, 9)), "steering", "faults", "verdicts")
+    for name in (*(f"table{number}" for number in range(1, 9)), "steering", "checks", "faults", "verdicts")
     for kind in ("md", "csv", "tex")
 ]
 FIGURES = [

@@ -42,6 +42,9 @@ def topics(model: Path, words: int, as_json: bool) -> None:
     default=1.0,
     help="Leave out the unlikeliest words.",
 )
+@click.option(
+    "--guidance", type=click.FloatRange(0, 20), help="Favour the topic's words.  [default: the model's]"
+)
 @click.option("--seed", type=click.IntRange(0, 2**63 - 1), help="Repeat an earlier draw.")
 @json_option
 def generate(
@@ -50,6 +53,7 @@ def generate(
     count: int,
     temperature: float,
     top_p: float,
+    guidance: float | None,
     seed: int | None,
     as_json: bool,
 ) -> None:
@@ -63,7 +67,7 @@ def generate(
     for topic, _, weight in (each.partition("=") for each in chosen):
         weights[int(topic) if topic.removeprefix("-").isdecimal() else topic] += click.FLOAT(weight or 1) or 0
     seed = secrets.randbits(31) if seed is None else seed
-    sentences = tgvae.load(model).generate(count, weights or None, temperature, top_p, seed)
+    sentences = tgvae.load(model).generate(count, weights or None, temperature, top_p, seed, guidance)
     show(as_json, {"sentences": sentences, "topics": weights, "seed": seed}, sentences)
 
 

@@ -5,6 +5,7 @@ defaults:  # the paper's sizes, and our choice where it states none
   network: {embedding: 300, hidden: 600, dropout: 0.4, length: 30}
   latent: {size: 64, anneal: 0.3}
   topic_model: {hidden: 256, context: 300, diversity: 0.1}
+  plus: {pointer: 256, coherence: 15, topic_bias: true, background: true, tied: true}
   training:
     steps: 26000  # about six epochs of IMDB
     batch: 256
@@ -21,4 +22,7 @@ defaults:  # the paper's sizes, and our choice where it states none
   rouge: {ascii_only: false}
 
 models:
-  tgvae-plus: {network: {dropout: 0.1}}
+  tgvae-plus:
+    network: {dropout: 0.1}
+    likelihood: {shuffled_topics: true}
+    scoring: {nmf: true}

@@ -38,6 +38,18 @@ class Summary(Settings):
     """Let the decoder copy words from the source, also those outside the vocabulary."""
 
 
+class Plus(Settings):
+    """The aids of `tgvae-plus`, each of which an ablation can take away."""
+
+    pointer: NonNegativeInt
+    """It can repeat any of this many of the document's latest tokens."""
+    coherence: float = Field(ge=0, le=50)
+    """How strongly topics favour words that stand near each other in training text."""
+    topic_bias: bool
+    background: bool
+    tied: bool
+
+
 class Architecture(Settings):
     model: Name
     topics: NonNegativeInt
@@ -46,6 +58,7 @@ class Architecture(Settings):
     latent: Latent | None = None
     topic_model: TopicSettings | None = None
     summary: Summary | None = None
+    plus: Plus | None = None
 
     @property
     def leaks(self) -> bool:

@@ -25,7 +25,7 @@ MODELS = {
     "topic-rnn": ("topic_model",),
     "tdlm": ("topic_model",),
     "tgvae": ("latent", "topic_model"),
-    "tgvae-plus": ("latent", "topic_model"),
+    "tgvae-plus": ("latent", "topic_model", "plus"),
 }
 SUMMARISERS = {
     "seq2seq": ("summary",),
@@ -57,10 +57,11 @@ def groups_of(row: Row, paired: bool, where: str) -> tuple[str, ...]:
     """The settings that a row's model reads, once the row is found to fit it."""
     require_known(row.model, SUMMARISERS if paired else MODELS, "summariser" if paired else "model")
     groups = SUMMARISERS[row.model] if paired else MODELS[row.model]
-    if "topic_model" in groups and row.topics < 2:
+    is_control = "plus" in groups and not row.topics and row.variant != "default"
+    if "topic_model" in groups and row.topics < 2 and not is_control:
         raise UserError(f"The config's `{where}` is a {row.model}, which needs `topics` of 2 or more.")
     for key, group in {"topics": "topic_model", "flows": "latent"}.items():
-        if getattr(row, key) and group not in groups:
+        if getattr(row, key) and (group not in groups or (key == "flows" and "plus" in groups)):
             raise UserError(f"The config's `{where}` is a {row.model}, which has no `{key}`. Remove the key.")
     return groups
 

@@ -15,6 +15,8 @@ class Drawing(Settings):
     temperature: Temperature = 1
     top_p: float = Field(default=1, gt=0, le=1)
     """Draw only among the likeliest words, whose probabilities just reach this sum."""
+    guidance: float = Field(default=0, ge=0, le=20)
+    """Under a topic, its main words get up to this much added to their logits."""
     unknown_words: bool = True
 
 

@@ -9,7 +9,7 @@ from tgvae.config.corpus import CorpusEntry
 from tgvae.config.decoding import Decoding
 from tgvae.config.external import ExternalModel
 from tgvae.config.likelihood import Likelihood
-from tgvae.config.model import Latent, Network, Summary, TopicSettings
+from tgvae.config.model import Latent, Network, Plus, Summary, TopicSettings
 from tgvae.config.rouge import Rouge
 from tgvae.config.sampling import Sampling
 from tgvae.config.scoring import Scoring
@@ -22,6 +22,7 @@ class CellSettings(Settings):
     network: Network
     latent: Latent
     topic_model: TopicSettings
+    plus: Plus
     training: Training
     likelihood: Likelihood
     sampling: Sampling

@@ -12,6 +12,8 @@ EXTERNAL = "external"  # the variant of every model from outside the package
 class Scoring(Settings):
     references: PositiveInt
     """Held-out sentences that test-BLEU compares with."""
+    nmf: bool = False
+    """Also fit as many topics with scikit-learn's NMF, and score their coherence."""
     seed: NonNegativeInt = 0
 
 

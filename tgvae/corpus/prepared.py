@@ -94,6 +94,7 @@ class Corpus:
     notes: dict[str, Any]  # what preparation found: dropped documents, an unofficial source
     # A paired corpus keeps the words outside its vocabulary, under ids from V on, to copy and to score them.
     rare_words: list[str] = field(default_factory=list)
+    labels: dict[str, list[str]] = field(default_factory=dict)  # by split, where the source has real ones
 
     @cached_property
     def _spellings(self) -> np.ndarray:
@@ -118,6 +119,7 @@ class Corpus:
     def save(self, path: Path, compressed: bool = True) -> None:
         header: dict[str, Any] = {"format": FORMAT, "lexicon": self.lexicon.stored(), "notes": self.notes}
         header |= {"splits": list(self.splits), "rare_words": self.rare_words}
+        header |= {"labels": self.labels} if self.labels else {}
         arrays: dict[str, Any] = {"header": np.frombuffer(json.dumps(header).encode(), np.uint8)}
         smallest = np.min_scalar_type(len(self._spellings))
         for name, split in self.splits.items():
@@ -135,4 +137,10 @@ class Corpus:
                 n: Split(file[f"{n}_tokens"].astype(np.int32, copy=False), file[f"{n}_bounds"])
                 for n in header["splits"]
             }
-        return cls(Lexicon(**header["lexicon"]), splits, header["notes"], header["rare_words"])
+        return cls(
+            Lexicon(**header["lexicon"]),
+            splits,
+            header["notes"],
+            header["rare_words"],
+            header.get("labels", {}),
+        )

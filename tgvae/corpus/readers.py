@@ -56,8 +56,9 @@ def _imdb(path: Path) -> Iterator[Document]:
 
 
 def _newsgroups(path: Path) -> Iterator[Document]:
-    for match, content in _members(path, r"20news-bydate-(train|test)/[^/]+/\d+"):
-        yield Document("train" if match[1] == "train" else "held-out", _own_words(content.decode("latin-1")))
+    for match, content in _members(path, r"20news-bydate-(train|test)/([^/]+)/\d+"):
+        pool = "train" if match[1] == "train" else "held-out"
+        yield Document(pool, _own_words(content.decode("latin-1")), label=match[2])
 
 
 def _own_words(post: str) -> str:

@@ -11,6 +11,7 @@ class Document(NamedTuple):
     pool: str  # a split; or `held-out` to go to valid or test, or `any` to go to any of the three
     text: str  # no sentence runs across a line break
     summaries: tuple[str, ...] = ()
+    label: str = ""
 
 
 def sentences_of(document: Document, split: Callable[[str], Iterator[str]], reading: Reading) -> list[str]:

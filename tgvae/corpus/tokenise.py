@@ -44,6 +44,7 @@ class Stream:
     lengths: "array[int]" = field(default_factory=partial(array, "q"))
     keys: "array[int]" = field(default_factory=partial(array, "Q"))
     pools: "dict[str, array[int]]" = field(default_factory=partial(defaultdict, partial(array, "q")))
+    labels: list[str] = field(default_factory=list)  # none, or one for each document
     empty: int = 0
 
 
@@ -62,7 +63,10 @@ def gather(settings: Reading, documents: Iterator[Document], official: bool | No
     reading = settings.model_dump(include={"tokenised", "source_sentences"}, exclude_defaults=True)
     lexicon = Lexicon(whole.words, [], settings.layout == "gigaword", reading)
     split = Split(np.asarray(whole.tokens), np.append(1, 1 + np.cumsum(whole.lengths)))
-    return Corpus(lexicon, {name: split.select(numbers) for name, numbers in members.items()}, notes)
+    labels = {name: [whole.labels[n] for n in numbers] for name, numbers in members.items() if whole.labels}
+    return Corpus(
+        lexicon, {name: split.select(numbers) for name, numbers in members.items()}, notes, [], labels
+    )
 
 
 def encode(settings: Reading, documents: Iterator[Document]) -> Stream:
@@ -76,6 +80,7 @@ def encode(settings: Reading, documents: Iterator[Document]) -> Stream:
                 whole.pools[name].extend(len(whole.keys) + member for member in members)
             whole.lengths += part.lengths
             whole.keys += part.keys
+            whole.labels += part.labels
             whole.empty += part.empty
             progress.update(len(part.keys))
             if number % REPORT_EVERY == 0 and progress.disable:
@@ -99,6 +104,7 @@ def _encode_batch(settings: Reading, documents: list[Document]) -> Stream:
         words = ("  ".join(sentences) + " ").split(" ")
         part.tokens.extend(map(ids.__getitem__, words))
         part.lengths.append(len(words))
+        part.labels += [document.label] * bool(document.label)
         part.pools[document.pool].append(len(part.keys))
         # A story is a repeat if its source is, whatever its headline.
         part.keys.append(fingerprint(sentences[:1] if settings.pairs else sentences, settings.seed))

@@ -55,7 +55,7 @@ def restrict(corpus: Corpus, settings: Vocabulary) -> Corpus:
     renumber[kept + rare] = np.arange(len(kept + rare))
     splits = {name: Split(renumber[split.tokens], split.bounds) for name, split in corpus.splits.items()}
     lexicon = replace(corpus.lexicon, words=[words[index] for index in kept], topic_words=topic_words)
-    return Corpus(lexicon, splits, corpus.notes, [words[index] for index in rare])
+    return Corpus(lexicon, splits, corpus.notes, [words[index] for index in rare], corpus.labels)
 
 
 def _carries_topic(word: str, stop_words: frozenset[str]) -> bool:

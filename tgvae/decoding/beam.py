@@ -1,7 +1,7 @@
 """The one beam search that every summariser shares. No item's result depends on the others in its batch."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 import torch
 from torch import Tensor
@@ -9,39 +9,71 @@ from torch import Tensor
 from tgvae.config.decoding import Search
 from tgvae.corpus.prepared import END, UNKNOWN
 
-# Words [N] and states [N, H] -> log probabilities of the next word [N, V], and states. N = items x beam.
-Advance = Callable[[Tensor, Tensor], tuple[Tensor, Tensor]]
+# Words [N], states [N, H] and each item's sources [items, ...] -> log probabilities of the next word [N, V],
+# and states. N = items x beam.
+Advance = Callable[[Tensor, Tensor, Sequence[Tensor]], tuple[Tensor, Tensor]]
+BLOCK = 64
 
 
-def beam_search(advance: Advance, state: Tensor, search: Search) -> list[list[int]]:
+def beam_search(
+    advance: Advance, state: Tensor, sources: Sequence[Tensor], search: Search
+) -> list[list[int]]:
     """The best words for each of the first states [items, H]. They are never empty and never hold <unk>.
 
-    A finished hypothesis keeps its place in the beam, so a beam of 1 is greedy search.
+    A finished hypothesis keeps its place in the beam, so a beam of 1 is greedy search. An item leaves the
+    batch once all of its hypotheses are finished.
     """
-    items, beam, device = len(state), search.beam, state.device
-    state, first_row = state.repeat_interleave(beam, 0), torch.arange(items, device=device)[:, None] * beam
-    words = torch.full((items * beam, 1), END, device=device)  # [N, 1 + steps]
-    scores = torch.full((items, beam), -math.inf, device=device)
-    scores[:, 0] = 0  # the others are copies of this one
-    finished = torch.zeros(items * beam, dtype=torch.bool, device=device)
+    found: list[list[int]] = [[] for _ in state]
+    items = torch.arange(len(state), device=state.device)
+    # Each item starts with one hypothesis.
+    words, scores = torch.full_like(items, END)[:, None], torch.zeros_like(items, dtype=torch.float)[:, None]
+    finished = torch.zeros_like(items, dtype=torch.bool)
     for step in range(search.max_words):
-        log_probs, state = advance(words[:, -1], state)
-        log_probs[:, [UNKNOWN, END] if step == 0 else [UNKNOWN]] = -math.inf
-        if search.no_repeats:  # ban the last word, and whatever has followed it before
-            rows, places = (words[:, :-1] == words[:, -1:]).nonzero(as_tuple=True)
-            log_probs[rows, words[rows, places + 1]] = -math.inf
-            log_probs.scatter_(1, words[:, -1:], -math.inf)
-        log_probs[finished] = -math.inf
-        log_probs[finished, END] = 0
-        scores, best = (scores.view(-1, 1) + log_probs).view(items, -1).topk(beam)
-        origin, chosen = (
-            (first_row + best // log_probs.shape[1]).flatten(),
-            (best % log_probs.shape[1]).flatten(),
-        )
-        words, state = torch.cat([words[origin], chosen[:, None]], 1), state[origin]
-        finished = (chosen == END) | scores.flatten().isinf()
-        if finished.all():
+        log_probs, state = advance(words[:, -1], state, sources)
+        _rule_out(log_probs, words, search)
+        own, following = _top(log_probs, search.beam)  # [N, k]: no other word can enter the beam
+        own[finished], following[finished] = -math.inf, END
+        own[finished, 0] = 0
+        candidates, width = (scores.view(-1, 1) + own).view(len(items), -1), scores.shape[1]
+        scores, best = candidates.topk(min(search.beam, candidates.shape[1]))
+        origin = torch.arange(len(items), device=state.device)[:, None] * width + best // own.shape[1]
+        chosen = following.view(len(items), -1).gather(1, best)
+        beams = torch.cat([words[origin], chosen[..., None]], 2)  # [items, beam, 2 + step]
+        ended = (chosen == END) | scores.isinf()
+
+        going = ~ended.all(1) & (step + 1 < search.max_words)
+        if not going.all():
+            lengths = (beams[~going] != END).sum(2) + 1
+            winners = beams[~going, (scores[~going] / lengths**search.length_penalty).argmax(1)]
+            for item, winner in zip(items[~going].tolist(), winners.tolist(), strict=True):
+                found[item] = [word for word in winner if word != END]
+            items, scores, *sources = (part[going] for part in (items, scores, *sources))
+        if not len(items):
             break
-    lengths = (words != END).sum(1).view(items, beam) + 1
-    winners = first_row[:, 0] + (scores / lengths**search.length_penalty).argmax(1)
-    return [[word for word in row if word != END] for row in words[winners].tolist()]
+        words, state, finished = (
+            beams[going].flatten(0, 1),
+            state[origin[going].flatten()],
+            ended[going].flatten(),
+        )
+    return found
+
+
+def _rule_out(log_probs: Tensor, words: Tensor, search: Search) -> None:
+    log_probs[:, [UNKNOWN, END] if words.shape[1] == 1 else [UNKNOWN]] = -math.inf
+    if search.no_repeats:  # the last word, and whatever has followed it before
+        rows, places = (words[:, :-1] == words[:, -1:]).nonzero(as_tuple=True)
+        log_probs[rows, words[rows, places + 1]] = -math.inf
+        log_probs.scatter_(1, words[:, -1:], -math.inf)
+
+
+def _top(values: Tensor, count: int) -> tuple[Tensor, Tensor]:
+    """topk along rows, several times quicker: the best values lie in the blocks with the best maxima."""
+    size, blocks = values.shape[1], values.shape[1] // BLOCK
+    if blocks <= count:
+        return values.topk(min(count, size))
+    best = values[:, : blocks * BLOCK].unflatten(1, (blocks, BLOCK)).amax(2).topk(count).indices
+    places = torch.arange(size, device=values.device)
+    rest = places[blocks * BLOCK :].expand(len(values), -1)
+    candidates = torch.cat([(best[..., None] * BLOCK + places[:BLOCK]).flatten(1), rest], 1)
+    top, chosen = values.gather(1, candidates).topk(count)
+    return top, candidates.gather(1, chosen)

@@ -3,15 +3,18 @@
 import math
 
 import torch
+import torch.nn.functional as F
 from torch import Tensor
 
 from tgvae.config.sampling import Drawing
 from tgvae.corpus.prepared import END, UNKNOWN
-from tgvae.device import fast_arithmetic
+from tgvae.decoding.guide import Guide
+from tgvae.device import fast_arithmetic, fast_dtype
 from tgvae.models.base import Model
+from tgvae.models.parts.softmax import LOG2_E
 from tgvae.progress import bar
 
-MAX_WORDS = 100
+MAX_WORDS, BLOCK = 100, 64
 AS_TRAINED = Drawing()
 BATCH = {"cpu": 500, "cuda": 5000}
 
@@ -27,31 +30,35 @@ def sample(
     with fast_arithmetic(model.device), bar("sentences", count) as progress:
         for turn in range(-(-count // max(width, 1))):
             size = min(width, count - len(sentences))
-            code = model.draw_code(
-                size, None if topics is None else topics.expand(count, -1)[turn * width :][:size]
-            )
+            asked = None if topics is None else topics.expand(count, -1)[turn * width :][:size]
             if turn % model.sentences_in_a_row == 0:
                 state = None
-            words, state = _decode(model, code, state, drawing)
+            guide = Guide(model, asked, drawing.guidance) if asked is not None and drawing.guidance else None
+            words, state = _decode(model, model.draw_code(size, asked), state, drawing, guide)
             sentences += [model.lexicon.spell(row[: row.index(END)]) for row in words.tolist()]
             progress.update(size)
     return sentences
 
 
-def _decode(model: Model, code: Tensor, state: Tensor | None, drawing: Drawing) -> tuple[Tensor, Tensor]:
+def _decode(
+    model: Model, code: Tensor, state: Tensor | None, drawing: Drawing, guide: Guide | None
+) -> tuple[Tensor, Tensor]:
     """Words [B, MAX_WORDS + 1] padded with END, and the last states. Ended sentences leave the batch."""
     sentences = torch.full((len(code), MAX_WORDS + 1), END, device=code.device)
     alive, words = torch.arange(len(code), device=code.device), sentences[:, 0].clone()
     state = None if state is None else state[:, : len(code)]
+    weights = model.decoder.output.weights().to(fast_dtype(code.device))
     for position in range(MAX_WORDS):
         states, state = model.decoder(words[None], code, state)
-        log_probs = model.decoder.output(states, code)[0]  # [alive, V]
+        logits = model.decoder.output.logits(states, code, weights)[0]  # [alive, V]
+        if guide:
+            logits += guide.bonus(alive, words if position else None)
         if position == 0:
             last_states = torch.empty_like(state)
-            log_probs[:, END] = -math.inf  # no sentence of a corpus is empty
+            logits[:, END] = -math.inf  # no sentence of a corpus is empty
         if not drawing.unknown_words:
-            log_probs[:, UNKNOWN] = -math.inf
-        sentences[alive, position] = words = _draw(log_probs, drawing)
+            logits[:, UNKNOWN] = -math.inf
+        sentences[alive, position] = words = _draw(logits, drawing)
         last_states[:, alive] = state
         going = (words != END).nonzero()[:, 0]
         if not len(going):
@@ -60,13 +67,21 @@ def _decode(model: Model, code: Tensor, state: Tensor | None, drawing: Drawing) 
     return sentences, last_states
 
 
-def _draw(log_probs: Tensor, drawing: Drawing) -> Tensor:
-    """Invert the cumulative distribution: one random number a row, where multinomial takes one a word."""
-    probs = (log_probs if drawing.temperature == 1 else log_probs / drawing.temperature).softmax(1)
+def _draw(logits: Tensor, drawing: Drawing) -> Tensor:
+    """First a block of words, then a word in it: two random numbers a row, where multinomial takes V."""
+    odds = F.pad(logits, (0, -logits.shape[1] % BLOCK), value=-math.inf).float()
+    odds = odds.sub_(odds.amax(1, keepdim=True)).mul_(LOG2_E / drawing.temperature).exp2_()
     if drawing.top_p < 1:
-        ranked = probs.sort(1, descending=True).values
-        kept = (ranked.cumsum(1)[:, :-1] < drawing.top_p).sum(1, keepdim=True)
-        probs.masked_fill_(probs < ranked.gather(1, kept), 0)
-    cumulative = probs.cumsum_(1)
-    level = (1 - torch.rand(len(cumulative), 1, device=cumulative.device)) * cumulative[:, -1:]
+        ranked = odds.sort(1, descending=True).values
+        cumulative = ranked.cumsum(1)
+        kept = (cumulative < drawing.top_p * cumulative[:, -1:]).sum(1, keepdim=True)
+        odds.masked_fill_(odds < ranked.gather(1, kept), 0)
+    blocks = odds.unflatten(1, (-1, BLOCK))
+    block = _invert(blocks.sum(2))
+    return BLOCK * block + _invert(blocks[torch.arange(len(block), device=block.device), block])
+
+
+def _invert(odds: Tensor) -> Tensor:
+    cumulative = odds.cumsum(1)
+    level = (1 - torch.rand(len(odds), 1, device=odds.device)) * cumulative[:, -1:]
     return torch.searchsorted(cumulative, level)[:, 0]

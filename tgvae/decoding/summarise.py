@@ -20,7 +20,7 @@ from tgvae.models.base import Model
 from tgvae.models.seq2seq import Seq2Seq
 from tgvae.progress import tracked
 
-BATCH = {"cpu": 32, "cuda": 512}
+BATCH = {"cpu": 64, "cuda": 512}
 
 
 @step("summaries")
@@ -43,13 +43,15 @@ def summary_ids(model: Model, split: Split, search: Search) -> list[list[int]]:
         )
     if not len(split):
         return []
-    pairs, size, found = model.eval().pieces(split), len(model.lexicon.words), []
-    for rows in tracked(torch.arange(len(split), device=model.device).split(BATCH[model.device.type])):
+    pairs, size = model.eval().pieces(split), len(model.lexicon.words)
+    found: list[list[int]] = [[] for _ in range(len(split))]
+    by_length = (pairs.table[:, 0] - pairs.source_starts).argsort(stable=True)  # so that little is padding
+    for rows in tracked(by_length.split(BATCH[model.device.type])):
         batch = pairs.batch(rows, 0)  # without a word of the reference
-        reading, state = model.begin(batch)
-        best = beam_search(partial(model.advance, reading.repeat(search.beam)), state, search)
-        for slots, source in zip(best, batch.source.tolist(), strict=True):
-            found.append([slot if slot < size else source[slot - size] for slot in slots])
+        batch.source = batch.source[:, : int(batch.source_lengths.max())]
+        best = beam_search(model.advance, *model.begin(batch), search)
+        for row, slots, source in zip(rows.tolist(), best, batch.source.tolist(), strict=True):
+            found[row] = [slot if slot < size else source[slot - size] for slot in slots]
     return found
 
 

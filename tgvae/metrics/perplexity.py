@@ -57,6 +57,12 @@ def perplexities(model: Model, split: Split, settings: Likelihood) -> list[Score
             scores.append(
                 Score("ppl_as_printed", printed.perplexity(printed.objective), signature(samples=1, **size))
             )
+    if settings.shuffled_topics and model.architecture.topics:
+        pieces.shuffle_contexts(settings.seed)
+        shuffled = measure(model, pieces, settings.samples, settings.seed)
+        scores.append(
+            Score("ppl_shuffled", shuffled.perplexity(shuffled.log_likelihood), scores[0].signature)
+        )
     # The true bound of a model that ignores its flow can overflow.
     return [score for score in scores if math.isfinite(score.value)]
 

@@ -1,10 +1,12 @@
 """Whether topics cohere, whether they differ from each other, and whether they steer what is generated."""
 
+import warnings
 from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
 
+from tgvae.corpus.counts import document_counts
 from tgvae.corpus.prepared import Corpus, Split
 from tgvae.metrics.npmi import npmi_of_ids
 from tgvae.metrics.score import Score, rounded, signature
@@ -21,6 +23,18 @@ def coherence(
     other = Corpus.load(reference[0])
     score = npmi_of_ids(topics, other, list(other.splits.values()))
     return [score._replace(signature=f"{score.signature}|reference:{reference[0].parent.name}")]
+
+
+def nmf_topics(corpus: Corpus, count: int) -> list[list[str]]:
+    """A peer for coherence: scikit-learn's NMF on tf-idf, as one would run it."""
+    from sklearn.decomposition import NMF
+    from sklearn.exceptions import ConvergenceWarning
+    from sklearn.feature_extraction.text import TfidfTransformer
+
+    counts = document_counts(corpus.splits["train"].head(20_000), corpus.lexicon)
+    with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
+        weights = NMF(count, random_state=0).fit(TfidfTransformer().fit_transform(counts)).components_
+    return [corpus.spell(np.take(corpus.lexicon.topic_words, row)) for row in np.argsort(-weights)[:, :TOP]]
 
 
 def topic_diversity(topics: Sequence[Sequence[str]]) -> Score:

@@ -27,6 +27,7 @@ class Model(nn.Module, ABC):
 
     decoder: Decoder
     sentences_in_a_row = 1  # how many the sampler draws before the decoder's state starts afresh
+    guidance = 0.0  # how strongly the sampler favours a topic's words, unless it is told otherwise
 
     def __init__(self, architecture: Architecture, lexicon: Lexicon) -> None:
         super().__init__()

@@ -71,6 +71,12 @@ class Pieces:
         context = self.topic_stream[places.where(places >= first[:, None], len(self.topic_stream) - 1)]
         return Batch(words.long(), context.long())
 
+    def shuffle_contexts(self, seed: int) -> None:
+        """Give each piece that has a context that of another, drawn from the whole split."""
+        rows = (self.table[:, 1] < self.table[:, 2]).nonzero()[:, 0]
+        order = torch.as_tensor(np.random.default_rng(seed).permutation(len(rows)), device=self.device)
+        self.table[rows, 1:] = self.table[rows[order], 1:]
+
     def carried(self, size: int) -> dict[str, Tensor]:
         """What a training batch of `size` leaves for the next."""
         return {}

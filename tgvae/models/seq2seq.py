@@ -1,6 +1,7 @@
 """`seq2seq`: a GRU that attends to the source, and can copy its words (See et al. 2017)."""
 
-from typing import NamedTuple
+import math
+from collections.abc import Sequence
 
 import torch
 import torch.nn.functional as F
@@ -14,18 +15,6 @@ from tgvae.models.batches import Batch
 from tgvae.models.pairs import PairBatch, Pairs
 from tgvae.models.parts.attention import Attention, Memory
 from tgvae.models.parts.decoder import Decoder
-
-
-class Reading(NamedTuple):
-    """What a summary is written from. It stays the same at every step."""
-
-    memory: Memory
-    z: Tensor  # [B, Z]
-    slots: Tensor  # [B, S]: each source word's id, or for a rare one V plus the place where it first stands
-
-    def repeat(self, times: int) -> "Reading":
-        *memory, z, slots = (part.repeat_interleave(times, 0) for part in (*self.memory, self.z, self.slots))
-        return Reading(Memory(*memory), z, slots)
 
 
 class Seq2Seq(Model):
@@ -74,24 +63,31 @@ class Seq2Seq(Model):
         elbo = self._log_prob(batch, *self._follow(batch, memory, z), z).sum(0) - kl
         return Evidence(elbo, elbo, kl.float(), elbo)
 
-    def begin(self, batch: PairBatch) -> tuple[Reading, Tensor]:
-        """For a search: the reading, and the first state [B, H]."""
+    def begin(self, batch: PairBatch) -> tuple[Tensor, Sequence[Tensor]]:
+        """For a search: the first state [B, H], and what stays the same at every step."""
         memory, source, size = self._encode(batch), batch.source, len(self.lexicon.words)
         first = (source[:, :, None] == source[:, None]).int().argmax(2)
         z = self.best_code(memory.summary)
-        return Reading(memory, z, source.where(source < size, size + first)), self._first_state(memory, z)
+        # A source word's slot is its id, or for a rare one V plus the place where it first stands.
+        return self._first_state(memory, z), (*memory, z, source.where(source < size, size + first))
 
-    def advance(self, reading: Reading, words: Tensor, state: Tensor) -> tuple[Tensor, Tensor]:
-        """For a search: log p of the next word, [B, V] or with copying [B, V + S], and the state."""
-        features, weights, state = self._step(
-            self.decoder.embed(self._known(words)), reading.memory, reading.z, state
-        )
-        log_probs = self.decoder.output(features[None], reading.z)[0]
+    def advance(self, words: Tensor, state: Tensor, sources: Sequence[Tensor]) -> tuple[Tensor, Tensor]:
+        """For a search: log p of the next word, [N, V] or with copying [N, V + S], and the state."""
+        memory = Memory(*sources[:-2])
+        z, slots = (part.repeat_interleave(len(words) // len(part), 0) for part in sources[-2:])
+        features, weights, state = self._step(self.decoder.embed(self._known(words)), memory, z, state)
+        log_probs = self.decoder.output(features[None], z)[0]
         if self.gate is None:
             return log_probs, state
-        gate = self.gate(features).float().sigmoid()
-        generated = F.pad(gate * log_probs.exp(), (0, weights.shape[1]))
-        return generated.scatter_add(1, reading.slots, (1 - gate) * weights).log(), state
+        gate, size = self.gate(features).float(), log_probs.shape[1]
+        mixed = log_probs.new_empty(len(words), size + slots.shape[1])
+        torch.add(log_probs, F.logsigmoid(gate), out=mixed[:, :size])
+        mixed[:, size:] = -math.inf
+        # Only the source's slots leave the logarithm, to have their weights added.
+        mixed.scatter_(1, slots, mixed.gather(1, slots).exp()).scatter_add_(
+            1, slots, (-gate).sigmoid() * weights
+        )
+        return mixed.scatter_(1, slots, mixed.gather(1, slots).log()), state
 
     def _known(self, words: Tensor) -> Tensor:
         return words.masked_fill(words >= len(self.lexicon.words), UNKNOWN)

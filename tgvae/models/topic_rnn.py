@@ -6,6 +6,7 @@ from torch import Tensor, nn
 
 from tgvae.config.model import Architecture
 from tgvae.corpus.prepared import Lexicon, Split
+from tgvae.device import linear
 from tgvae.models.batches import Batch, bag_of_words
 from tgvae.models.lm import LanguageModel
 from tgvae.models.parts.decoder import Decoder
@@ -34,10 +35,11 @@ class GatedSoftmax(Softmax):
         """The features for p(w | l, h, theta), with l one-hot [L, B, 2]."""
         return torch.cat([states, classes[..., 1:] * theta, classes], 2)
 
-    def forward(self, states: Tensor, code: Tensor) -> Tensor:
-        log_gate, weights = self.gate(states).log_softmax(2, torch.float32), self.weights()
+    def logits(self, states: Tensor, code: Tensor, weights: Tensor | None = None) -> Tensor:
+        log_gate = self.gate(states).log_softmax(2, torch.float32)
+        weights = self.weights() if weights is None else weights
         stop, topic = (
-            F.linear(self.given(one_hot.expand_as(log_gate), states, code), weights, self.bias)
+            linear(self.given(one_hot.expand_as(log_gate), states, code), weights, self.bias)
             for one_hot in torch.eye(2, device=states.device)
         )
         stop, topic = stop.log_softmax(2, torch.float32), topic.log_softmax(2, torch.float32)
@@ -45,7 +47,7 @@ class GatedSoftmax(Softmax):
 
     def loss(self, states: Tensor, code: Tensor, targets: Tensor) -> Tensor:
         classes = self.classes[targets]
-        words = cross_entropy(self.given(classes, states, code), self.weights(), self.bias, targets)
+        words, _ = cross_entropy(self.given(classes, states, code), self.weights(), self.bias, targets)
         return words - (classes * self.gate(states).log_softmax(2, torch.float32)).sum()
 
 

@@ -25,12 +25,15 @@ class VAE(LatentModel):
     def __init__(self, architecture: Architecture, lexicon: Lexicon) -> None:
         super().__init__(architecture, lexicon)
         assert architecture.latent
-        network, self.latent = architecture.network, architecture.latent.size
-        self.decoder = Decoder(network, len(lexicon.words), self.latent)
-        self.encoder = Encoder(network.embedding, network.hidden)
-        components = max(1, architecture.topics) + self.background_components
-        self.to_posterior = Posterior(2 * network.hidden, components, self.latent, architecture.flows)
+        self.latent = architecture.latent.size
+        self.make_coders()
         self.prior = self.make_prior()
+
+    def make_coders(self) -> None:
+        network, components = self.architecture.network, max(1, self.architecture.topics)
+        self.decoder = Decoder(network, len(self.lexicon.words), self.latent)
+        self.encoder = Encoder(network.embedding, network.hidden)
+        self.to_posterior = Posterior(2 * network.hidden, components, self.latent, self.architecture.flows)
 
     def posterior(self, batch: Batch, prior: Mixture) -> Mixture:
         return self.to_posterior(self.encoder(self.decoder.embed(batch.targets)))

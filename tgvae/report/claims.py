@@ -31,6 +31,15 @@ def text_claims(rows: list[Row]) -> Iterator[Claim]:
         rival = _largest(rows, model, topics=tgvae.topics) if tgvae else None
         yield Claim(f"Its topics are more coherent than {model}'s", "npmi", tgvae, rival)
     yield Claim("Topics steer what is generated", "steering", tgvae, tgvae, "steering_shuffled")
+    if plus := _largest(rows, "tgvae-plus"):
+        control = next((row for row in rows if row.model == plus.model and not row.topics), None)
+        rivals = {
+            "its control without topics": control,
+            "lm-carry": _largest(rows, "lm-carry"),
+            "TGVAE": tgvae,
+        }
+        for name, rival in rivals.items():
+            yield Claim(f"tgvae-plus beats {name} (ours, not the paper's claim)", "ppl", plus, rival)
     yield from outside_claims(rows, "ppl")
 
 

@@ -1,7 +1,7 @@
 """A table, and its three formats. Words of a corpus stay text in each of them."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from itertools import groupby
 
@@ -46,7 +46,7 @@ class Table:
     notes: list[str] = field(default_factory=list)
     origins: dict[tuple[int, int], tuple[Origin, ...]] = field(default_factory=dict)  # by line and column
 
-    def add(self, line: list[str], origins: dict[int, tuple[Origin, ...]]) -> None:
+    def add(self, line: list[str], origins: Mapping[int, tuple[Origin, ...]]) -> None:
         self.origins |= {(len(self.rows), column): found for column, found in origins.items()}
         self.rows.append(line)
 

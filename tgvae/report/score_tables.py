@@ -81,14 +81,49 @@ def rouge(results: Results) -> Table:
 
 
 def steering(results: Results) -> Table:
-    columns = [Column("steering", "steering", 3), Column("steering_shuffled", "shuffled", 3)]
+    columns = [
+        Column("steering", "steering", 3),
+        Column("steering_unguided", "unguided", 3),
+        Column("steering_shuffled", "shuffled", 3),
+    ]
     columns += [
         Column("steering_test_bleu4", "test-BLEU-4", 3),
         Column("steering_self_bleu4", "self-BLEU-4", 3),
     ]
     caption = "The share of sentences that land in the topic asked for, and the BLEU of the same sentences."
     note = "Chance falls as T grows, so compare a row with its own shuffled score and with rows of equal T."
+    note += " tgvae-plus samples with guidance, and its score without stands beside. The others have none."
     return _scores(results, caption, [row for row in results.models if row.topics], columns, note)
+
+
+def checks(results: Results) -> Table:
+    """Turned on its side, since it has few models and many scores."""
+    columns = [Column("ppl", "PPL", 1), Column("ppl_shuffled", "PPL, topics from another document", 1)]
+    columns += [Column("npmi", "NPMI", 3), Column("npmi_nmf", "NPMI of NMF's topics", 3)]
+    columns += [
+        Column("topic_diversity", "topic diversity", 2),
+        Column("copied", "copied, from the prior", 3),
+    ]
+    for name, how in (("steering", "guided"), ("steering_unguided", "unguided")):
+        titles = {"": "steering", "_test_bleu4": "test-BLEU-4", "_self_bleu4": "self-BLEU-4"}
+        titles |= {"_copied": "copied", "_label": "gets its topic's label"}
+        columns += [Column(name + metric, f"{how}: {title}", 3) for metric, title in titles.items()]
+    columns.append(Column("label_real", "real text: gets its topic's label", 3))
+    places = [(d, row) for d in results.datasets for row in results.models if row.model == "tgvae-plus"]
+    heads = [(d, str(row).removeprefix("tgvae-plus ").strip("()")) for d, row in places]
+    note = (
+        "Copied: the share of sentences that stand in the training text. Labels need a corpus that has them."
+    )
+    table = Table("tgvae-plus: whether its topics earn its scores.", [("", "Score"), *heads], [], [note])
+    for column in columns:
+        found = {
+            n: (Origin(*p, column.metric),)
+            for n, p in enumerate(places, 1)
+            if results.values(*p, column.metric)
+        }
+        if found:
+            table.add([column.title, *(_entry(results, *place, column) for place in places)], found)
+    return table
 
 
 def faults(results: Results) -> Table:

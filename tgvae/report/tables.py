@@ -30,6 +30,7 @@ def build(results: Results) -> dict[str, Table]:
         "table7": score_tables.rouge(tested.summaries()),
         "table8": text_tables.topics(results),
         "steering": score_tables.steering(text),
+        "checks": score_tables.checks(text),
         "faults": score_tables.faults(text),
         "verdicts": verdicts(tested),
     }

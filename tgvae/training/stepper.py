@@ -1,13 +1,25 @@
 """One optimisation step, run eagerly or replayed from a CUDA graph."""
 
+from itertools import chain
+from typing import Any
+
 import torch
 from torch import Tensor, nn
+from torch.optim.adam import adam
 
 from tgvae.device import fast_arithmetic
 from tgvae.models.base import Model
 from tgvae.models.batches import Pieces
 
 MAX_GRADIENT_NORM = 100.0  # of the loss per sentence: about 5 per token
+ADAM: dict[str, Any] = {
+    "beta1": 0.9,
+    "beta2": 0.99,
+    "eps": 1e-8,
+    "weight_decay": 0,
+    "amsgrad": False,
+    "maximize": False,
+}
 
 
 class Stepper:
@@ -18,16 +30,11 @@ class Stepper:
         self.rows = torch.zeros(batch, dtype=torch.long, device=device)
         self.learning_rate, self.kl_weight, self.loss = (torch.zeros((), device=device) for _ in range(3))
         self.weights = [weight for weight in model.parameters() if weight.requires_grad]
-        on_gpu = device.type == "cuda"
-        self.optimiser = torch.optim.Adam(
-            self.weights, self.learning_rate, (0.9, 0.99), fused=True, capturable=on_gpu
-        )
-        # Adam makes its state at its first step, and a checkpoint needs somewhere to go before that.
-        for weight in self.weights:
-            weight.grad = torch.zeros_like(weight)
-        self.optimiser.step()
-        self.graphs = self._capture() if cuda_graphs and on_gpu else {}
-        for tensor in self.tensors().values():
+        # Adam's two moments and its count. Its class would spend a second on importing PyTorch's compiler.
+        self.adam = [[torch.zeros_like(weight) for weight in self.weights] for _ in range(2)]
+        self.adam.append([torch.zeros((), device=device) for _ in self.weights])
+        self.graphs = self._capture() if cuda_graphs and device.type == "cuda" else {}
+        for tensor in self.tensors().values():  # which warming up has filled
             tensor.zero_()
 
     def __call__(self, length: int, rows: Tensor, learning_rate: float, kl_weight: float) -> None:
@@ -41,10 +48,7 @@ class Stepper:
 
     def tensors(self) -> dict[str, Tensor]:
         """All that one step leaves for the next, apart from the model."""
-        moments = enumerate(self.optimiser.state[weight] for weight in self.weights)
-        return {"loss": self.loss} | {
-            f"{i}.{name}": value for i, state in moments for name, value in state.items()
-        }
+        return {"loss": self.loss} | {str(number): tensor for number, tensor in enumerate(chain(*self.adam))}
 
     def take_loss(self) -> float:
         """The loss summed since the last call. This waits for the device."""
@@ -53,14 +57,27 @@ class Stepper:
         return loss
 
     def _step(self, length: int) -> None:
-        self.optimiser.zero_grad()
+        self.model.zero_grad()
         with fast_arithmetic(self.model.device):
             loss = self.model.loss(self.pieces.batch(self.rows, length), self.kl_weight)
         # Per sentence and not per token: every token then weighs the same, whatever its batch's length,
         # and gradients stay in range where autocast runs cuDNN's GRU in float16.
         (loss / len(self.rows)).backward()
         nn.utils.clip_grad_norm_(self.weights, MAX_GRADIENT_NORM)
-        self.optimiser.step()
+        first, second, counts = self.adam
+        gradients: Any = [weight.grad for weight in self.weights]
+        with torch.no_grad():
+            adam(
+                [*self.weights],
+                gradients,
+                first,
+                second,
+                [],
+                counts,
+                lr=self.learning_rate,
+                fused=True,
+                **ADAM,
+            )
         self.loss += loss.detach()
 
     def _capture(self) -> dict[int, torch.cuda.CUDAGraph]:

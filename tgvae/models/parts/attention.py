@@ -32,7 +32,9 @@ class Attention(nn.Module):
         return Memory(states.to(keys.dtype), keys, places >= lengths[:, None], summary)
 
     def forward(self, memory: Memory, state: Tensor) -> tuple[Tensor, Tensor]:
-        """The decoder's state [B, H] -> a context [B, 2H] and its weights [B, S]."""
-        scores = self.to_score((memory.keys + self.to_query(state)[:, None]).tanh())[..., 0]
-        weights = scores.masked_fill(memory.padding, -math.inf).softmax(1, torch.float32)
-        return (weights[:, None] @ memory.states)[:, 0], weights
+        """The decoder's states [N, H] -> contexts [N, 2H] and weights [N, S]. N is a multiple of B."""
+        query = self.to_query(state).view(len(memory.keys), -1, 1, state.shape[1])  # [B, N / B, 1, H]
+        # tanh(x) = 2 sigmoid(2x) - 1. That is quicker, and the softmax ignores the constant.
+        scores = 2 * self.to_score((2 * query).add(memory.keys[:, None], alpha=2).sigmoid_())[..., 0]
+        weights = scores.masked_fill(memory.padding[:, None], -math.inf).softmax(2, torch.float32)
+        return (weights @ memory.states).flatten(0, 1), weights.flatten(0, 1)

@@ -1,14 +1,17 @@
 """The output layer, where most of the arithmetic is."""
 
+import math
 from typing import Any
 
 import torch
-import torch.nn.functional as F
 from torch import Tensor, nn
+
+from tgvae.device import full_precision, linear
 
 # Logits alive at once. A CPU is fastest while they fit its cache; a GPU wants few, large products.
 CHUNK = {"cpu": 4_000_000, "cuda": 256_000_000}
 MIN_ROWS = 512  # with fewer, adding up the weight's gradient costs more than the cache saves
+LOG2_E = math.log2(math.e)  # exp2 is quicker than exp
 
 
 class Softmax(nn.Module):
@@ -27,52 +30,77 @@ class Softmax(nn.Module):
         """[V, F]"""
         return self.weight
 
-    def forward(self, states: Tensor, code: Tensor) -> Tensor:
+    def logits(self, states: Tensor, code: Tensor, weights: Tensor | None = None) -> Tensor:
+        """[L, B, V]. A caller that comes often passes `weights()`, which may take work to build."""
+        return linear(self.features(states, code), self.weights() if weights is None else weights, self.bias)
+
+    def forward(self, states: Tensor, code: Tensor, weights: Tensor | None = None) -> Tensor:
         """[L, B, V] log probabilities, in float32."""
-        return F.linear(self.features(states, code), self.weights(), self.bias).log_softmax(-1, torch.float32)
+        return self.logits(states, code, weights).log_softmax(-1, torch.float32)
 
     def log_prob(self, states: Tensor, code: Tensor, targets: Tensor) -> Tensor:
         """[L, B] log probabilities of `targets`."""
-        steps = max(1, _chunk_rows(self.bias) // len(code))
+        steps, weights = max(1, _chunk_rows(self.bias) // len(code)), self.weights()
         parts = zip(states.split(steps), targets.split(steps), strict=True)
-        return torch.cat([self(part, code).gather(2, words[..., None])[..., 0] for part, words in parts])
+        return torch.cat(
+            [self(part, code, weights).gather(2, words[..., None])[..., 0] for part, words in parts]
+        )
 
     def loss(self, states: Tensor, code: Tensor, targets: Tensor) -> Tensor:
-        return cross_entropy(self.features(states, code), self.weights(), self.bias, targets)
+        return cross_entropy(self.features(states, code), self.weights(), self.bias, targets)[0]
 
 
-def cross_entropy(features: Tensor, weight: Tensor, bias: Tensor, targets: Tensor) -> Tensor:
-    """The summed cross-entropy of a linear layer, without ever holding all logits."""
+def cross_entropy(features: Tensor, weight: Tensor, bias: Tensor, targets: Tensor) -> tuple[Tensor, Tensor]:
+    """The summed cross-entropy of a linear layer, and without a gradient each target's probability."""
     kind = features.device.type
     dtype = torch.get_autocast_dtype(kind) if torch.is_autocast_enabled(kind) else weight.dtype
-    return _CrossEntropy.apply(features.flatten(0, -2).to(dtype), weight, bias, targets.flatten())
+    with full_precision(features.device):
+        loss, probabilities = _CrossEntropy.apply(
+            features.flatten(0, -2).to(dtype), weight, bias, targets.flatten()
+        )
+    return loss, probabilities.view_as(targets)
 
 
 class _CrossEntropy(torch.autograd.Function):
-    """The gradient of the logits is softmax minus one-hot, so the forward pass can finish with each chunk."""
+    """Never holds all logits, and goes over them as seldom as it can.
+
+    Their gradient is softmax minus one-hot, so the forward pass can finish with each chunk. The bias and the
+    shift that keeps exp in range ride in the product as two more features. The softmax's divisor is applied
+    to the small matrices on either side.
+    """
 
     @staticmethod
-    def forward(ctx: Any, features: Tensor, weight: Tensor, bias: Tensor, targets: Tensor) -> Tensor:
-        weight, bias = weight.to(features.dtype), bias.to(features.dtype)
-        losses, d_features = [], []
-        d_weight, d_bias = torch.zeros_like(weight), torch.zeros_like(bias)
-        chunks = -(-len(features) // _chunk_rows(bias))
-        for rows, words in zip(features.chunk(chunks), targets.chunk(chunks), strict=True):
-            d_logits = torch.addmm(bias, rows, weight.T).softmax(1, features.dtype)  # [rows, V]
+    def forward(
+        ctx: Any, features: Tensor, weight: Tensor, bias: Tensor, targets: Tensor
+    ) -> tuple[Tensor, Tensor]:
+        size = features.shape[1]
+        width = (size + 9) // 8 * 8  # tensor cores want a multiple of 8
+        rows, columns = features.new_zeros(len(features), width), features.new_empty(len(weight), width)
+        columns[:, :size], columns[:, size], columns[:, size + 1 :] = weight, bias, 1
+        rows[:, :size], rows[:, size] = features, 1
+        rows[:, size + 1] = -(rows * columns[targets]).sum(1)  # the target's logit becomes about 0
+
+        chunks = -(-len(rows) // _chunk_rows(bias))
+        probabilities, d_rows, d_columns = [], [], None
+        for part, words in zip(rows.chunk(chunks), targets.chunk(chunks), strict=True):
+            odds = ((part * LOG2_E) @ columns.T).exp2_()  # [rows, V]
             # Indexing, because gather and scatter_ on a CPU convert the whole of a bfloat16 tensor.
-            place = torch.arange(len(words), device=words.device), words
-            probability = d_logits[place]
-            losses.append(-probability.float().log().sum())
-            d_logits[place] = probability - 1
-            d_features.append(d_logits @ weight)
-            d_weight.addmm_(d_logits.T, rows)
-            d_bias += d_logits.sum(0, dtype=features.dtype)
-        ctx.save_for_backward(torch.cat(d_features), d_weight, d_bias)
-        return torch.stack(losses).sum()
+            place, total = (torch.arange(len(words), device=words.device), words), odds.sum(1)
+            own = odds[place]
+            probabilities.append(own.float() / total)
+            odds[place] = own - total
+            d_rows.append(odds @ columns / total[:, None])
+            shrunk = part / total[:, None]
+            d_columns = odds.T @ shrunk if d_columns is None else d_columns.addmm_(odds.T, shrunk)
+        ctx.save_for_backward(torch.cat(d_rows), d_columns)
+        ctx.size, likelihood = size, torch.cat(probabilities)
+        ctx.mark_non_differentiable(likelihood)
+        return -likelihood.log().sum(), likelihood
 
     @staticmethod
-    def backward(ctx: Any, scale: Tensor) -> tuple[Tensor | None, ...]:
-        return *(gradient * scale for gradient in ctx.saved_tensors), None
+    def backward(ctx: Any, scale: Tensor, _: Tensor) -> tuple[Tensor | None, ...]:
+        (d_rows, d_columns), size = ctx.saved_tensors, ctx.size
+        return d_rows[:, :size] * scale, d_columns[:, :size] * scale, d_columns[:, size] * scale, None
 
 
 def _chunk_rows(bias: Tensor) -> int:

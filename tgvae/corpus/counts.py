@@ -1,0 +1,27 @@
+"""Documents as counts of topic words, and the topics that explain them."""
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from tgvae.corpus.prepared import Lexicon, Split
+
+
+def document_counts(split: Split, lexicon: Lexicon) -> csr_array:
+    """[documents, D] counts of topic words."""
+    size, columns = len(lexicon.topic_words), lexicon.topic_index()[split.tokens[1 : split.bounds[-1]]]
+    counts = csr_array((np.ones(len(columns)), columns, split.bounds - 1), (len(split), size + 1))
+    counts.sum_duplicates()
+    return counts[:, :size]
+
+
+def usage(counts: csr_array, beta: np.ndarray) -> np.ndarray:
+    """[documents, T]: EM for each document's shares of the fixed topics `beta`."""
+    shares = np.full((counts.shape[0], len(beta)), 1 / len(beta))
+    for start in range(0, len(shares), 256):
+        part, own = counts[start : start + 256], shares[start : start + 256]
+        rows, words = np.repeat(np.arange(len(own)), np.diff(part.indptr)), beta.T[part.indices]
+        for _ in range(30):
+            ratios = part.data / (np.einsum("nt,nt->n", own[rows], words) + 1e-30)
+            own[:] = own * (csr_array((ratios, part.indices, part.indptr), part.shape) @ beta.T) + 0.01
+            own /= own.sum(1, keepdims=True)
+    return shares
