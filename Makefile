@@ -16,6 +16,7 @@ test-slurm: .venv/ready
 	$(BIN)/python -m scripts.slurm $(BIN)/pytest -m slurm
 
 bench: .venv/ready
+	$(BIN)/pip install --quiet --constraint constraints.txt --editable '.[bench]'
 	$(BIN)/python -m scripts.bench
 
 .venv/ready: pyproject.toml constraints.txt

@@ -92,7 +92,7 @@ def test_steering_by_hand():
 
 def test_npmi_of_ids_equals_npmi_of_words(corpus):
     topics, splits = (
-        [theme[:5] + ["the"] for theme in THEMES],
+        [[*theme[:5], "the"] for theme in THEMES],
         [corpus.splits["valid"], corpus.splits["test"]],
     )
     documents = [corpus.spell(document) for split in splits for document in split.documents()]

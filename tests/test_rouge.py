@@ -1,64 +1,18 @@
 """ROUGE against the Perl script itself, which the package rouge-metric ships."""
 
 import random
-import re
 import shutil
-import subprocess
-from pathlib import Path
 
-import numpy as np
 import pytest
-import rouge_metric
 
+from scripts.bench.perl import perl_rouge
 from tgvae.metrics.rouge import rouge
 
-SCRIPT = Path(rouge_metric.__file__).parent / "RELEASE-1.5.5/ROUGE-1.5.5.pl"
 AWKWARD = """the The cat cats running ran dying died skies sky agreed agreement agreements governmental
 government govern settlement settle environmental environment presidential president professional
 profession conditional yields yearly played plays analogies possibly possible
 U.S. u.s 1,000 3.5% 1990s ## well-known re-elected - --
 café cafe naïve ZÜRICH don't 's <unk> UNK $ 5 _x_ — “quoted” Привет 南京 İstanbul""".split()  # noqa: SIM905
-
-
-def perl_rouge(outputs, references, folder, *options):
-    """[metric, item, (recall, F1)] in percent.
-
-    The script loads a parser for XML configurations and a database of WordNet exceptions. This call uses
-    neither, so empty modules stand in for them, and any Perl can run it.
-    """
-    (folder / "XML").mkdir()
-    (folder / "XML/DOM.pm").write_text("package XML::DOM::Parser; sub new { bless {} } 1;")
-    (folder / "DB_File.pm").write_text("package DB_File; use Tie::Hash; our @ISA = 'Tie::StdHash'; 1;")
-    for name in ("smart_common_words.txt", "WordNet-2.0.exc.db"):
-        (folder / name).touch()
-    shutil.copy(SCRIPT, folder)
-    lines = []
-    for item, texts in enumerate(zip(outputs, references, strict=True)):
-        names = [f"{item}.{index}" for index in range(1 + len(texts[1]))]
-        for name, text in zip(names, (texts[0], *texts[1]), strict=True):
-            (folder / name).write_text(text + "\n", "utf-8")
-        lines.append(" ".join(names) + "\n")
-    (folder / "list").write_text("".join(lines))
-    command = [
-        "perl",
-        SCRIPT.name,
-        "-e",
-        ".",
-        "-m",
-        "-n",
-        "2",
-        "-d",
-        "-r",
-        "100",
-        *options,
-        "-z",
-        "SPL",
-        "list",
-        "X",
-    ]
-    printed = subprocess.run(command, cwd=folder, capture_output=True, text=True, check=True).stdout
-    rows = re.findall(r"Eval \S+ R:(\S+) P:\S+ F:(\S+)", printed)
-    return 100 * np.array(rows, float).reshape(3, len(outputs), 2)
 
 
 @pytest.mark.skipif(not shutil.which("perl"), reason="needs Perl")

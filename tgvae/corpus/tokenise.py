@@ -119,7 +119,7 @@ def _in_parallel(settings: Reading, documents: Iterator[Document]) -> Iterator[S
         from tgvae.corpus.tokeniser import Tokeniser
 
         documents, ahead = tee(documents)
-        split = Tokeniser(_sample(ahead))
+        split = Tokeniser(punkt_sample(ahead))
         del ahead  # or it would hold on to every document
     workers = int(os.environ.get("OMP_NUM_THREADS", 1))  # Snakemake sets it to `threads`
     if workers == 1:
@@ -150,7 +150,7 @@ def _batches(documents: Iterable[Document]) -> Iterator[list[Document]]:
     yield batch
 
 
-def _sample(documents: Iterator[Document]) -> Iterator[str]:
+def punkt_sample(documents: Iterator[Document]) -> Iterator[str]:
     room = PUNKT_SAMPLE
     for document in documents:
         if document.pool in ("train", "any"):

@@ -30,7 +30,7 @@ def beam_search(
     finished = torch.zeros_like(items, dtype=torch.bool)
     for step in range(search.max_words):
         log_probs, state = advance(words[:, -1], state, sources)
-        _rule_out(log_probs, words, search)
+        rule_out(log_probs, words, search)
         own, following = _top(log_probs, search.beam)  # [N, k]: no other word can enter the beam
         own[finished], following[finished] = -math.inf, END
         own[finished, 0] = 0
@@ -58,7 +58,7 @@ def beam_search(
     return found
 
 
-def _rule_out(log_probs: Tensor, words: Tensor, search: Search) -> None:
+def rule_out(log_probs: Tensor, words: Tensor, search: Search) -> None:
     log_probs[:, [UNKNOWN, END] if words.shape[1] == 1 else [UNKNOWN]] = -math.inf
     if search.no_repeats:  # the last word, and whatever has followed it before
         rows, places = (words[:, :-1] == words[:, -1:]).nonzero(as_tuple=True)

@@ -1,0 +1,1 @@
+"""`make bench`: our stages against the tools that a user would pick."""

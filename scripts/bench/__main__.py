@@ -1,0 +1,35 @@
+"""python -m scripts.bench [TASK...]: run the races, and write results/reference/benchmarks.csv.
+
+Rows of other tasks, and of a device that this machine lacks, are kept as they are.
+"""
+
+import sys
+from pathlib import Path
+
+import pandas as pd
+
+from scripts.bench import decoding, text, training
+from scripts.bench.race import run
+from tgvae.device import best_device
+
+TABLE = Path("results/reference/benchmarks.csv")
+
+
+def main(tasks: list[str]) -> None:
+    device = best_device().type  # to time the CPU beside a GPU, hide it: CUDA_VISIBLE_DEVICES=
+    races = [*training.races(device), *decoding.races(device), *(text.races() if device == "cpu" else [])]
+    if unknown := set(tasks) - {race.task for race in races}:
+        sys.exit(
+            f"There is no task {min(unknown)}. Choose from: {' '.join(dict.fromkeys(r.task for r in races))}"
+        )
+    for task in tasks or dict.fromkeys(race.task for race in races):
+        table = pd.DataFrame(run(race, device) for race in races if race.task == task)
+        print(table.drop(columns=["hardware", "commit"]).to_string(index=False), flush=True)
+        if TABLE.exists():
+            earlier = pd.read_csv(TABLE, dtype={"commit": str})
+            table = pd.concat([table, earlier[(earlier.task != task) | (earlier.device != device)]])
+        table.sort_values(["task", "device"], kind="stable").to_csv(TABLE, index=False)
+
+
+if __name__ == "__main__":
+    main(sys.argv[1:])
