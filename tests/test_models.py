@@ -135,3 +135,13 @@ def test_damaged_and_newer_models_are_named(corpus, tmp_path):
     (tmp_path / store.DESCRIPTION).write_text(json.dumps({"format": store.FORMAT + 1}))
     with pytest.raises(UserError, match="newer"):
         store.load(tmp_path)
+
+
+def test_log_likelihood_equals_torch_across_blocks(monkeypatch):
+    monkeypatch.setattr(softmax, "CHUNK", {"cpu": 1})
+    inputs, targets = (
+        [10 * torch.randn(*shape) for shape in ((5, 3, 6), (1200, 6), (1200,))],
+        torch.randint(1200, (5, 3)),
+    )
+    expected = -F.cross_entropy(F.linear(*inputs).mT, targets, reduction="none")
+    torch.testing.assert_close(softmax.log_likelihood(*inputs, targets), expected, rtol=1e-5, atol=1e-3)

@@ -54,7 +54,7 @@ def run(race: Race, device: str) -> dict[str, object]:
     while len(rounds) < ROUNDS and sum(lap.seconds for laps in rounds for lap in laps) < ENOUGH_SECONDS:
         rounds.append((_apart(race.ours), _apart(race.theirs)))
     ratios = [(b.seconds / race.work(b.result)) / (a.seconds / race.work(a.result)) for a, b in rounds]
-    (ours, theirs), machine = rounds[0], hardware()
+    (ours, theirs), machine = rounds[-1], hardware()
     seconds = [median(lap.seconds for lap in laps) for laps in zip(*rounds, strict=True)]
     return {
         "task": race.task,

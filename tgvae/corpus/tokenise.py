@@ -102,7 +102,7 @@ def _encode_batch(settings: Reading, documents: list[Document]) -> Stream:
             part.empty += 1
             continue
         words = ("  ".join(sentences) + " ").split(" ")
-        part.tokens.extend(map(ids.__getitem__, words))
+        part.tokens.fromlist(list(map(ids.__getitem__, words)))
         part.lengths.append(len(words))
         part.labels += [document.label] * bool(document.label)
         part.pools[document.pool].append(len(part.keys))

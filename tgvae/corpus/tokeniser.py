@@ -6,7 +6,7 @@ spaces, so here it sees each distinct shape of such a chunk once, and Punkt sees
 
 import re
 import unicodedata
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import lru_cache
 
 from nltk.tokenize import NLTKWordTokenizer
@@ -21,8 +21,8 @@ TYPESET_QUOTES = {"``": "“", "''": "”"}
 LIKELY_END = re.compile(r"[.!?] +(?=[A-Za-z])")
 POSSIBLE_END = re.compile(r"[.!?].")
 CLOSERS = "])}>\"'» \t\xa0"  # may stand between a sentence's last stop and its end
-LETTERS = re.compile(r"([^\W\d_]+)")
-SPELLING_MATTERS = re.compile("'|cannot|gimme|gonna|gotta|lemme|wanna", re.IGNORECASE)
+LETTERS = re.compile(r"((?!(?<=')s\b)[^\W\d_]+)")  # but not the s of 's
+SPELLING_MATTERS = re.compile(r"'(?!s\b)[^\W\d_]|(?i:cannot|gimme|gonna|gotta|lemme|wanna)")
 REMEMBERED = 1 << 19  # chunks
 
 _nltk = NLTKWordTokenizer()
@@ -74,14 +74,21 @@ def _words(sentence: str) -> str:
     return " ".join(filter(None, [*map(_inner, body.split(" ")), _last(sentence[len(body) :])]))
 
 
-@lru_cache(REMEMBERED)
-def _inner(chunk: str) -> str:
-    return _by_shape(chunk, " x").removesuffix("x").strip()
+class Remembered(dict[str, str]):
+    """A function's results, looked up at the speed of a dict, which lru_cache does not reach."""
+
+    def __init__(self, function: Callable[[str], str]) -> None:
+        self.function = function
+
+    def __missing__(self, chunk: str) -> str:
+        if len(self) > REMEMBERED:
+            self.clear()
+        self[chunk] = found = self.function(chunk)
+        return found
 
 
-@lru_cache(REMEMBERED)
-def _last(chunk: str) -> str:
-    return _by_shape(chunk, "")
+_inner = Remembered(lambda chunk: _by_shape(chunk, " x").removesuffix("x").strip()).__getitem__
+_last = Remembered(lambda chunk: _by_shape(chunk, "")).__getitem__
 
 
 def _by_shape(chunk: str, after: str) -> str:

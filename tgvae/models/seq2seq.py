@@ -118,9 +118,9 @@ class Seq2Seq(Model):
     def _log_prob(self, batch: PairBatch, features: Tensor, weights: Tensor, z: Tensor) -> Tensor:
         """[L, B]. With copying, a rare word that the source holds is itself; any other rare word is <unk>."""
         known = self._known(batch.targets)
-        log_probs = self.decoder.output.log_prob(features, z, known)
         if self.gate is None:
-            return log_probs
+            return self.decoder.output.log_prob(features, z, known)
+        log_probs = self.decoder.output(features, z).gather(2, known[..., None])[..., 0]  # with a gradient
         targets = batch.targets.where((batch.targets[..., None] == batch.source).any(2), known)
         copied = (weights * (targets[..., None] == batch.source)).sum(2)
         gate = self.gate(features)[..., 0].float().sigmoid()

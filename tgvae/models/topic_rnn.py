@@ -10,7 +10,7 @@ from tgvae.device import linear
 from tgvae.models.batches import Batch, bag_of_words
 from tgvae.models.lm import LanguageModel
 from tgvae.models.parts.decoder import Decoder
-from tgvae.models.parts.softmax import Softmax, cross_entropy
+from tgvae.models.parts.softmax import Softmax, cross_entropy, log_likelihood
 from tgvae.models.parts.topic_model import GaussianEncoder
 
 RULED_OUT = -30.0  # added to the logit of a word of the other class
@@ -44,6 +44,11 @@ class GatedSoftmax(Softmax):
         )
         stop, topic = stop.log_softmax(2, torch.float32), topic.log_softmax(2, torch.float32)
         return torch.where(self.classes[:, 0] > 0, stop + log_gate[..., :1], topic + log_gate[..., 1:])
+
+    def log_prob(self, states: Tensor, code: Tensor, targets: Tensor) -> Tensor:
+        classes = self.classes[targets]
+        words = log_likelihood(self.given(classes, states, code), self.weights(), self.bias, targets)
+        return words + (classes * self.gate(states).log_softmax(2, torch.float32)).sum(2)
 
     def loss(self, states: Tensor, code: Tensor, targets: Tensor) -> Tensor:
         classes = self.classes[targets]

@@ -34,20 +34,31 @@ class Softmax(nn.Module):
         """[L, B, V]. A caller that comes often passes `weights()`, which may take work to build."""
         return linear(self.features(states, code), self.weights() if weights is None else weights, self.bias)
 
-    def forward(self, states: Tensor, code: Tensor, weights: Tensor | None = None) -> Tensor:
+    def forward(self, states: Tensor, code: Tensor) -> Tensor:
         """[L, B, V] log probabilities, in float32."""
-        return self.logits(states, code, weights).log_softmax(-1, torch.float32)
+        return self.logits(states, code).log_softmax(-1, torch.float32)
 
     def log_prob(self, states: Tensor, code: Tensor, targets: Tensor) -> Tensor:
         """[L, B] log probabilities of `targets`."""
-        steps, weights = max(1, _chunk_rows(self.bias) // len(code)), self.weights()
-        parts = zip(states.split(steps), targets.split(steps), strict=True)
-        return torch.cat(
-            [self(part, code, weights).gather(2, words[..., None])[..., 0] for part, words in parts]
-        )
+        return log_likelihood(self.features(states, code), self.weights(), self.bias, targets)
 
     def loss(self, states: Tensor, code: Tensor, targets: Tensor) -> Tensor:
         return cross_entropy(self.features(states, code), self.weights(), self.bias, targets)[0]
+
+
+@torch.no_grad()
+def log_likelihood(features: Tensor, weight: Tensor, bias: Tensor, targets: Tensor) -> Tensor:
+    """Each target's log probability, going through the words in blocks so as to read each weight once."""
+    rows, words = features.flatten(0, -2), max(MIN_ROWS, CHUNK[bias.device.type] // 2 // targets.numel())
+    totals = []
+    for weights, biases in zip(weight.split(words), bias.split(words), strict=True):
+        logits = linear(rows, weights, biases).float()
+        top = logits.amax(1, keepdim=True)
+        totals.append(
+            torch.add(-LOG2_E * top, logits, alpha=LOG2_E, out=logits).exp2_().sum(1).log() + top[:, 0]
+        )
+    own = (features.float() * weight[targets]).sum(-1) + bias[targets]
+    return own - torch.stack(totals).logsumexp(0).view_as(own)
 
 
 def cross_entropy(features: Tensor, weight: Tensor, bias: Tensor, targets: Tensor) -> tuple[Tensor, Tensor]:
