@@ -50,6 +50,34 @@ corpora:
     source: {file: sumdata, licensed_from: https://github.com/harvardnlp/sent-summary}
     reading: {layout: gigaword, pairs: true}
     vocabulary: {min_count: 1, max_words: 30000, topic_min_documents: 1, topic_drop_top: 0.003, topic_max_words: 8000}
+  # Pictures and clips. Users bring each as a folder: see docs/pictures.md.
+  flickr8k:  # Hodosh et al. 2013
+    source: &flickr8k {file: flickr8k, licensed_from: https://hockenmaier.cs.illinois.edu/8k-pictures.html}
+    reading: {layout: flickr8k}
+    vocabulary: &tags {min_count: 5, topic_min_documents: 5, topic_drop_top: 0, topic_max_words: 300}
+    rough_words: 2500
+  flickr8k-articles:  # constructed: four captions, a fifth as their summary, and their picture among three others
+    source: *flickr8k
+    reading: {layout: flickr8k-articles, pairs: true}
+    vocabulary: {<<: *tags, min_count: 25}  # each caption stands in five articles
+    rough_words: 2500
+  msvd:  # Chen and Dolan 2011
+    source: {file: msvd, licensed_from: https://www.cs.utexas.edu/users/ml/clamp/videoDescription}
+    reading: {layout: msvd}
+    vocabulary: {<<: *tags, min_count: 2, topic_min_documents: 1}
+    rough_words: 5000
+  coco:
+    source: {file: coco, licensed_from: &karpathy https://cs.stanford.edu/people/karpathy/deepimagesent}
+    reading: {layout: karpathy}
+    vocabulary: &many-tags {<<: *tags, topic_max_words: 1000}
+  flickr30k:
+    source: {file: flickr30k, licensed_from: *karpathy}
+    reading: {layout: karpathy}
+    vocabulary: *many-tags
+  msmo:  # Zhu et al. 2018
+    source: {file: msmo, licensed_from: the authors of doi.org/10.18653/v1/D18-1448}
+    reading: {layout: msmo, pairs: true, source_sentences: 20}
+    vocabulary: {max_words: 50000}
   # The paper's three corpora, as tokenised for TDLM (Lau et al. 2017). Users bring these.
   apnews:
     source: {file: apnews, licensed_from: &tdlm https://github.com/jhlau/topically-driven-language-model}
@@ -77,6 +105,7 @@ variants:
   no-topic-bias: {plus: {topic_bias: false}}
   no-background: {plus: {background: false}}
   untied: {plus: {tied: false}}
+  tags: {vision: {tags: true}}  # caption-lstm, with tags as a plain input
   # Tuning trials.
   lr-0.005: {training: {learning_rate: 0.005}}
   lr-0.008: {training: {learning_rate: 0.008}}
@@ -211,3 +240,27 @@ studies:
         - {model: tgvae, topics: 10, flows: 10}
         - {model: tgvae, topics: 30, flows: 10}
         - {model: tgvae, topics: 50, flows: 10}
+
+  visual:  # the two related papers; needs the extra `visual`
+    seeds: [1, 2, 3]
+    settings:
+      training: {batch: 64, validations: 6, validation_documents: 300}
+    captions:
+      datasets: [flickr8k, msvd]
+      settings:
+        network: {embedding: 256, hidden: 256, dropout: 0.4, length: 40}
+        training: {steps: 2400, learning_rate: 0.003}
+        decoding: {max_words: 20, length_penalty: 0, no_repeats: false}
+      rows:
+        - {model: caption-lstm, variant: [default, tags]}
+        - {model: scn}
+    summaries:
+      datasets: [flickr8k-articles]
+      settings:
+        network: {embedding: 128, hidden: 128, dropout: 0.2}
+        summary: {source_length: 56, copy_words: false}
+        training: {steps: 700, learning_rate: 0.004}
+        decoding: {valid_documents: 300}
+      rows:
+        - {model: seq2seq}
+        - {model: mm-seq2seq}

@@ -54,6 +54,15 @@ stages:
       - tgvae/config/defaults.yaml:
     outs:
       - results/paper: {persist: true}
+  visual:
+    frozen: true
+    cmd: snakemake --cores all --config study=visual
+    deps: [tgvae, workflow]
+    params:
+      - config.yaml: [corpora, variants, studies.visual]
+      - tgvae/config/defaults.yaml:
+    outs:
+      - results/visual: {persist: true}
 metrics:
   - results/quick/metrics.json
   - results/tuning/metrics.json
@@ -61,3 +70,4 @@ metrics:
   - results/laptop/metrics.json
   - results/open/metrics.json
   - results/paper/metrics.json
+  - results/visual/metrics.json

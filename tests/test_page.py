@@ -62,7 +62,7 @@ def test_markup_stays_text_and_a_rerun_stands_beside_the_reference(browser, proj
         read_config([project.folder / "config.yaml", project.folder / "tiny.yaml"]), "tiny"
     ).page
     reference = [study / layout.RECORD.format(cell=cell) for cell in CELLS]
-    files = {"records": ["rerun.json", reference[0]], "figures": [], "reference": reference}
+    files = {"records": ["rerun.json", reference[0]], "figures": [], "pictures": [], "reference": reference}
     page(settings, tmp_path, "lineage/page/study.json", page="report.html", **files)
 
     browser.get((tmp_path / "report.html").as_uri())

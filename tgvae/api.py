@@ -1,11 +1,13 @@
 """Models on raw text, for notebooks and for the commands."""
 
 import secrets
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 import numpy as np
+import torch
 import yaml
 
 from tgvae.config.corpus import Reading
@@ -14,8 +16,10 @@ from tgvae.config.sampling import Drawing
 from tgvae.config.study import check, merge, resolve
 from tgvae.config.validation import validate
 from tgvae.corpus import raw
+from tgvae.corpus.gallery import Gallery
 from tgvae.corpus.own.documents import prepared
 from tgvae.corpus.sentences import Document
+from tgvae.decoding.caption import captioner, describe
 from tgvae.decoding.choosing import Topics, topic_weights
 from tgvae.decoding.readable import readable
 from tgvae.decoding.sampler import sample
@@ -28,6 +32,7 @@ from tgvae.models.base import Model
 from tgvae.models.likelihood import measure
 
 Texts = str | Iterable[str]
+CAPTION_SEARCH = {"max_words": 20, "length_penalty": 0, "no_repeats": False}  # as in the study `visual`
 
 
 class Trained:
@@ -76,8 +81,10 @@ class Trained:
 
     def perplexity(self, texts: Texts, samples: int = 20) -> float:
         """Of all the texts together, as in the tables. Words that the model lacks count as `<unk>`."""
-        if self.model.architecture.summary:
-            raise UserError("This model writes summaries. Name one that was trained on whole documents.")
+        if self.model.architecture.summary or self.model.architecture.vision:
+            raise UserError(
+                "This model writes summaries or captions. Name one that was trained on whole documents."
+            )
         split = raw.documents(_each(texts), self.model.lexicon)
         if len(split.tokens) == 1 or samples < 1:
             raise UserError("Perplexity needs some text, and at least one sample.")
@@ -86,8 +93,54 @@ class Trained:
 
     def summarize(self, texts: Texts, beam: int = 5) -> list[str]:
         """One summary for each text, from its opening. An empty text gets an empty one."""
-        sources = raw.openings(_each(texts), self.model.lexicon)
-        return list(map(readable, summarise_tokens(self.model, sources, validate(Search, {"beam": beam}))))
+        texts = _each(texts)
+        return [summary for summary, _ in self.illustrate(texts, [[]] * len(texts), beam)]
+
+    def illustrate(
+        self, texts: Texts, pictures: Sequence[Sequence[str | Path]], beam: int = 5
+    ) -> list[tuple[str, str | None]]:
+        """For each text and its pictures: a summary, and the picture that goes with it best."""
+        sources, shown = (
+            raw.openings(_each(texts), self.model.lexicon),
+            [list(map(str, each)) for each in pictures],
+        )
+        sees, gallery = self.model.architecture.model == "mm-seq2seq", None
+        if len(shown) != len(sources) or (any(shown) and not sees):
+            raise UserError("Pictures need an `mm-seq2seq` model, and a list of them for each text.")
+        if sees and shown:
+            gallery = Gallery.of(shown, [()] * len(shown))
+            gallery = replace(gallery, features=self._features(gallery.names))
+        found, chosen = summarise_tokens(self.model, sources, validate(Search, {"beam": beam}), gallery)
+        best = [each[chosen[place]] if each else None for place, each in enumerate(shown)]
+        return list(zip(map(readable, found), best, strict=True))
+
+    def caption(
+        self,
+        path: str | Path,
+        tags: Mapping[str, float] | None = None,
+        swap: Sequence[tuple[str, str]] = (),
+        beam: int = 5,
+    ) -> dict[str, Any]:
+        """A picture's or clip's likeliest `tags` and its `caption`; with edits, also both as `edited`.
+
+        `tags` sets probabilities, where 0 drops a tag, and `swap` exchanges those of two tags.
+        """
+        model, search = captioner(self.model), validate(Search, CAPTION_SEARCH | {"beam": beam})
+        picture = torch.as_tensor(self._features([str(path)])[0], device=model.device).float()
+        found = describe(model, picture, search, {})
+        edited = describe(model, picture, search, tags or {}, swap) if tags or swap else None
+        for each in filter(None, (found, edited)):
+            each["caption"] = readable(each["caption"].split())
+        return found | ({"edited": edited} if edited else {})
+
+    def _features(self, names: list[str]) -> np.ndarray:
+        """One row for each name, and a last one of zeros."""
+        found = np.zeros((len(names) + 1, self.model.lexicon.picture_size), np.float16)
+        if names:
+            from tgvae.visual.features import features_of
+
+            found[:-1] = features_of(list(map(Path, names)), Reading(**self.model.lexicon.reading).pictures)
+        return found
 
     def save(self, folder: str | Path) -> None:
         """For `tgvae.load` and the commands. A model that is there already is replaced."""

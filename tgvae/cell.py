@@ -75,6 +75,8 @@ def _scoring_seconds(plan: Plan, corpus: Corpus) -> float:
     model = store.build(plan.run.architecture, corpus.lexicon).to(best_device())
     valid, size = corpus.splits["valid"], BATCH[model.device.type]
     measure(model, model.pieces(valid.head(1)), 1, seed=0)  # the first call loads kernels
+    if plan.run.architecture.vision:  # captions are short, and few
+        return FIXED_SECONDS
     if isinstance(plan, SummaryPlan):
         sources, probe = (
             sum(map(len, corpus.held_out(plan.decoding.valid_documents).values())),

@@ -2,6 +2,7 @@
 
 SOURCE = "data/{dataset}/source"
 TOKENS = "data/{dataset}/tokens.npz"
+FEATURES = "data/{dataset}/features.npz"
 CORPUS = "data/{dataset}/corpus.npz"
 EXPORT = "export/{dataset}.jsonl"
 
@@ -17,7 +18,15 @@ METRICS = ["metrics.csv", "metrics.json"]
 REPORT = "report.html"
 TABLES = [
     f"tables/{name}.{kind}"
-    for name in (*(f"table{number}" for number in range(1, 9)), "steering", "checks", "faults", "verdicts")
+    for name in (
+        *(f"table{number}" for number in range(1, 9)),
+        "steering",
+        "checks",
+        "captions",
+        "pictures",
+        "faults",
+        "verdicts",
+    )
     for kind in ("md", "csv", "tex")
 ]
 FIGURES = [

@@ -31,6 +31,7 @@ class Commands(click.Group):
         model.infer,
         model.perplexity,
         model.summarize,
+        model.caption,
         score.score,
         study.cell,
         study.publish,

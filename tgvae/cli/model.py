@@ -11,6 +11,7 @@ import tgvae
 from tgvae.cli.streams import TEXT, json_option, lines, name_of, show
 from tgvae.errors import UserError
 
+FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 model_argument = click.argument("model", type=click.Path(exists=True, file_okay=False, path_type=Path))
 file_argument = click.argument("file", type=TEXT, default="-")
 
@@ -104,16 +105,50 @@ def perplexity(model: Path, file: BinaryIO, as_json: bool) -> None:
 @click.command()
 @model_argument
 @file_argument
+@click.option("--picture", "pictures", type=FILE, multiple=True, help="One to choose from. Repeat it.")
 @click.option("--beam", type=click.IntRange(1, 100), default=5, show_default=True, help="1 is greedy.")
 @json_option
-def summarize(model: Path, file: BinaryIO, beam: int, as_json: bool) -> None:
-    """Write a headline for each line of FILE, from its opening.
+def summarize(model: Path, file: BinaryIO, pictures: tuple[Path, ...], beam: int, as_json: bool) -> None:
+    """Write a headline for each line of FILE, from its opening. With pictures, also pick the one that fits.
 
     \b
     tgvae summarize results/quick/models/news-headlines_tgvae_T10_K10_s1 articles.txt
+    tgvae summarize my-mm-seq2seq story.txt --picture a.jpg --picture b.png
     """
-    summaries = tgvae.load(model).summarize(_texts(file), beam)
-    show(as_json, {"summaries": summaries}, summaries)
+    texts = _texts(file)
+    found = tgvae.load(model).illustrate(texts, [pictures] * len(texts), beam)
+    summaries, chosen = zip(*found, strict=True)
+    content = {"summaries": summaries} | ({"pictures": chosen} if pictures else {})
+    show(as_json, content, ("\t".join(filter(None, each)) for each in found))
+
+
+@click.command()
+@model_argument
+@click.argument("file", type=FILE)
+@click.option("--set", "values", multiple=True, metavar="TAG[=PROBABILITY]", help="Turn a tag on.")
+@click.option("--drop", multiple=True, metavar="TAG", help="Turn a tag off.")
+@click.option("--swap", multiple=True, nargs=2, metavar="TAG TAG", help="Exchange two tags' probabilities.")
+@json_option
+def caption(
+    model: Path,
+    file: Path,
+    values: tuple[str, ...],
+    drop: tuple[str, ...],
+    swap: tuple[tuple[str, str], ...],
+    as_json: bool,
+) -> None:
+    """Show the tags and the caption of a picture or a clip, and what other tags would make of it.
+
+    \b
+    tgvae caption results/visual/models/flickr8k_scn_s1 dog.jpg --swap grass snow --drop ball
+    """
+    tags = {tag: click.FLOAT(value or 1) or 0 for tag, _, value in (each.partition("=") for each in values)}
+    found, text = tgvae.load(model).caption(file, tags | dict.fromkeys(drop, 0), swap), []
+    for label, each in (("", found), ("edited ", found.get("edited"))):
+        if each:
+            listed = ", ".join(f"{tag} {probability:.2f}" for tag, probability in each["tags"].items())
+            text += [*[f"{label}tags: {listed}"] * bool(listed), f"{label}caption: {each['caption']}"]
+    show(as_json, found, text)
 
 
 def _texts(file: BinaryIO) -> list[str]:

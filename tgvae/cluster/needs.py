@@ -7,11 +7,14 @@ from tgvae.cluster.site import Site
 from tgvae.config import cost
 from tgvae.config.study import Study
 
-RUNS_A_MODEL = ("train", "perplexity", "generate", "summarise")
+RUNS_A_MODEL = ("train", "perplexity", "generate", "summarise", "caption", "extract_features")
 # Short jobs that follow one another share one place in the queue.
 GROUPS = {
     **dict.fromkeys(("tokenise", "filter_vocabulary"), "corpus"),
-    **dict.fromkeys(("score", "score_real_text", "lead", "score_summaries", "external", "record"), "scoring"),
+    **dict.fromkeys(
+        ("score", "score_real_text", "lead", "score_summaries", "score_captions", "external", "record"),
+        "scoring",
+    ),
     **dict.fromkeys(("tables", "figures", "page"), "report"),
 }
 LONGEST_GROUP = 3
@@ -44,7 +47,7 @@ class Needs:
 
     def minutes(self, step: str, cell: str | None) -> int:
         if step not in RUNS_A_MODEL or not cell:
-            return SHORT_MINUTES * (3 if GROUPS.get(step) == "corpus" else 1)
+            return SHORT_MINUTES * (3 if GROUPS.get(step) == "corpus" or step in RUNS_A_MODEL else 1)
         speed = cost.GPU if self.has_gpu else cost.CPU_CORE * self.study.threads
         share = (
             1 if step in ("train", "perplexity") else 0.1
@@ -55,7 +58,7 @@ class Needs:
 
     def megabytes(self, step: str, cell: str | None) -> float:
         if step not in RUNS_A_MODEL or not cell:
-            return CORPUS_MB if GROUPS.get(step) == "corpus" else SHORT_MB
+            return CORPUS_MB if GROUPS.get(step) == "corpus" or step in RUNS_A_MODEL else SHORT_MB
         return MODEL_MB + BYTES_PER_WEIGHT * cost.weights(self.study, self.study.plans[cell]) / 1e6
 
     @property

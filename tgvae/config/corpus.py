@@ -2,13 +2,16 @@
 
 import re
 from pathlib import Path
-from typing import Any, Literal, Self
+from typing import Any, Literal, Self, get_args
 
 from pydantic import ConfigDict, Field, NonNegativeInt, PositiveInt, field_validator, model_validator
 
 from tgvae.config.base import Name, Settings, Share
 from tgvae.corpus.own.decoding import lines
 
+Captioned = Literal["flickr8k", "karpathy", "msvd"]
+Illustrated = Literal["flickr8k-articles", "msmo", "illustrated"]
+Kind = Literal["text", "summaries", "captions"]
 FIRST_LINE = "first-line"  # in place of a column's name, where a file is a document
 
 
@@ -32,10 +35,19 @@ class Source(Settings):
         return self
 
 
+class Pictures(Settings):
+    network: str = "microsoft/resnet-50"
+    """A model on the Hugging Face hub, or a folder that holds one."""
+    frames: PositiveInt = 8
+    """Of a clip."""
+
+
 class Reading(Settings):
     model_config = ConfigDict(coerce_numbers_to_str=True)  # columns without names are numbered
 
-    layout: Literal["own", "news", "imdb", "20ng", "tdlm", "reuters", "bbc", "gigaword"] = "own"
+    layout: (
+        Literal["own", "news", "imdb", "20ng", "tdlm", "reuters", "bbc", "gigaword"] | Captioned | Illustrated
+    ) = "own"
     text: str | None = None
     summary: str | None = None
     encoding: str | None = None
@@ -43,6 +55,7 @@ class Reading(Settings):
     pairs: bool = False
     """Keep only each document's opening and its headline, for summarisation."""
     source_sentences: PositiveInt = 1
+    pictures: Pictures = Pictures()
     held_out: float = Field(default=0.1, gt=0, lt=0.5)
     """The share of documents for validation, and again for test, where the source does not split them."""
     seed: NonNegativeInt = 0
@@ -58,7 +71,20 @@ class Reading(Settings):
 
     @property
     def is_tokenised(self) -> bool:
-        return self.tokenised or self.layout in ("tdlm", "gigaword")
+        return self.tokenised or self.layout in (
+            "tdlm",
+            "gigaword",
+            "flickr8k-articles",
+            *get_args(Captioned),
+        )
+
+    @property
+    def has_pictures(self) -> bool:
+        return self.layout in (*get_args(Captioned), *get_args(Illustrated))
+
+    @property
+    def kind(self) -> Kind:
+        return "captions" if self.layout in get_args(Captioned) else "summaries" if self.pairs else "text"
 
 
 class Tokenising(Reading):

@@ -18,10 +18,12 @@ defaults:  # the paper's sizes, and our choice where it states none
   sampling: {sentences: 10000, per_topic: 100, temperatures: [0.6, 0.8, 1.0, 1.2], per_temperature: 1000}
   scoring: {references: 10000}
   summary: {source_length: 64, copy_words: false}
+  vision: {tags: false}
   decoding: {beam: 5, max_words: 30, length_penalty: 1.0, no_repeats: true, valid_documents: 2000}
   rouge: {ascii_only: false}
 
 models:
+  scn: {vision: {tags: true}}
   tgvae-plus:
     network: {dropout: 0.1}
     likelihood: {shuffled_topics: true}

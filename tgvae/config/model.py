@@ -50,6 +50,11 @@ class Plus(Settings):
     tied: bool
 
 
+class Vision(Settings):
+    tags: bool
+    """Detect tags in the picture, and give them to the decoder."""
+
+
 class Architecture(Settings):
     model: Name
     topics: NonNegativeInt
@@ -59,6 +64,7 @@ class Architecture(Settings):
     topic_model: TopicSettings | None = None
     summary: Summary | None = None
     plus: Plus | None = None
+    vision: Vision | None = None
 
     @property
     def leaks(self) -> bool:

@@ -1,9 +1,10 @@
 """A cell, with exactly the settings that each of its steps reads."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from itertools import product
 
+from tgvae.config.corpus import Kind
 from tgvae.config.decoding import Decoding
 from tgvae.config.external import ExternalModel, ExternalPlan, Outside
 from tgvae.config.likelihood import Likelihood
@@ -31,7 +32,15 @@ SUMMARISERS = {
     "seq2seq": ("summary",),
     "var-seq2seq": ("summary", "latent"),
     "tgvae": ("summary", "latent", "topic_model"),
+    "mm-seq2seq": ("summary",),
 }
+CAPTIONERS = {"caption-lstm": ("vision",), "scn": ("vision",)}
+OF_KIND: dict[Kind, Mapping[str, tuple[str, ...]]] = {
+    "text": MODELS,
+    "summaries": SUMMARISERS,
+    "captions": CAPTIONERS,
+}
+NAMES = [*MODELS | SUMMARISERS | CAPTIONERS]
 
 
 @dataclass(frozen=True)
@@ -53,10 +62,10 @@ class SummaryPlan(Plan):
     rouge: Rouge
 
 
-def groups_of(row: Row, paired: bool, where: str) -> tuple[str, ...]:
+def groups_of(row: Row, kind: Kind, where: str) -> tuple[str, ...]:
     """The settings that a row's model reads, once the row is found to fit it."""
-    require_known(row.model, SUMMARISERS if paired else MODELS, "summariser" if paired else "model")
-    groups = SUMMARISERS[row.model] if paired else MODELS[row.model]
+    require_known(row.model, OF_KIND[kind], "model" if kind == "text" else f"model for {kind}")
+    groups = OF_KIND[kind][row.model]
     is_control = "plus" in groups and not row.topics and row.variant != "default"
     if "topic_model" in groups and row.topics < 2 and not is_control:
         raise UserError(f"The config's `{where}` is a {row.model}, which needs `topics` of 2 or more.")
@@ -77,7 +86,7 @@ def plan(cell: Cell, settings: CellSettings, groups: tuple[str, ...]) -> Plan:
             "generation may, so that it cannot be taken for a sound model."
         )
     run = Run(**settings.training.model_dump(), architecture=architecture, seed=cell.seed)
-    if architecture.summary:
+    if architecture.summary or architecture.vision:
         return SummaryPlan(cell, run, settings.decoding, settings.rouge)
     # Without a latent code the likelihood is exact, so the number of samples must not rerun it.
     likelihood = settings.likelihood.model_copy(update={} if architecture.latent else {"samples": 1})
@@ -93,11 +102,7 @@ def outside_plans(
     paired: bool,
 ) -> Iterator[ExternalPlan]:
     files = model.files(paired)
-    if (
-        row.model in MODELS | SUMMARISERS
-        or row.model_fields_set - {"model", "seeds"}
-        or not (model.python or files)
-    ):
+    if row.model in NAMES or row.model_fields_set - {"model", "seeds"} or not (model.python or files):
         raise UserError(
             f"The outside model `{row.model}` needs a name of its own, a row with only `model` and "
             f"`seeds`, and here `python` or {'`summaries`' if paired else '`log_probs` or `samples`'}."

@@ -2,6 +2,8 @@
 
 from typing import Literal
 
+from pydantic import Field
+
 from tgvae.config.base import Name, Settings
 from tgvae.config.scoring import Cell
 
@@ -16,6 +18,7 @@ class Report(Settings):
     """The datasets that have the tokens and splits of the published work."""
     paired: list[Name]
     """The datasets for summarisation."""
+    captioned: list[Name] = Field(default_factory=list)
     also_tested: dict[Name, Name]
     """For a dataset, a further test set that its models are scored on. It is reported as a dataset."""
 

@@ -9,7 +9,7 @@ from tgvae.config.corpus import CorpusEntry
 from tgvae.config.decoding import Decoding
 from tgvae.config.external import ExternalModel
 from tgvae.config.likelihood import Likelihood
-from tgvae.config.model import Latent, Network, Plus, Summary, TopicSettings
+from tgvae.config.model import Latent, Network, Plus, Summary, TopicSettings, Vision
 from tgvae.config.rouge import Rouge
 from tgvae.config.sampling import Sampling
 from tgvae.config.scoring import Scoring
@@ -28,6 +28,7 @@ class CellSettings(Settings):
     sampling: Sampling
     scoring: Scoring
     summary: Summary
+    vision: Vision
     decoding: Decoding
     rouge: Rouge
 
@@ -56,6 +57,7 @@ class StudyEntry(Grid):
     """Its own grid is for text generation."""
 
     summaries: Grid = Grid()
+    captions: Grid = Grid()
     seeds: list[NonNegativeInt] = Field(min_length=1)
     read_from: dict[Name, Name] = Field(default_factory=dict)
     """For a dataset, the entry of `corpora` to read, if it is not the one of the same name."""

@@ -1,6 +1,7 @@
 """Each step's code and settings in a study. The workflow runs by this, and the audit judges by it."""
 
 from importlib import import_module
+from operator import attrgetter
 
 from tgvae import layout
 from tgvae.config.base import Settings
@@ -11,10 +12,13 @@ from tgvae.lineage.step import Step
 MODULES = {
     "download": "tgvae.corpus.download",
     "tokenise": "tgvae.corpus.tokenise",
+    "extract_features": "tgvae.visual.features",
     "filter_vocabulary": "tgvae.corpus.vocabulary",
     "train": "tgvae.training.trainer",
     "generate": "tgvae.decoding.generate",
     "summarise": "tgvae.decoding.summarise",
+    "caption": "tgvae.decoding.caption",
+    "score_captions": "tgvae.metrics.captions",
     "perplexity": "tgvae.metrics.perplexity",
     "score": "tgvae.metrics.samples",
     "score_real_text": "tgvae.metrics.samples",
@@ -28,11 +32,17 @@ MODULES = {
     "page": "tgvae.report.page",
 }
 # The attribute that holds a step's settings: of its corpus, of its cell's plan, or of the whole study.
-OF_CORPUS = {"download": "source", "tokenise": "tokenising", "filter_vocabulary": "vocabulary"}
+OF_CORPUS = {
+    "download": "source",
+    "tokenise": "tokenising",
+    "extract_features": "reading.pictures",
+    "filter_vocabulary": "vocabulary",
+}
 OF_PLAN = {
     "train": "run",
     "generate": "sampling",
     "summarise": "decoding",
+    "caption": "decoding",
     "perplexity": "likelihood",
     "score": "scoring",
     "score_summaries": "rouge",
@@ -49,10 +59,10 @@ OF_STUDY = {
 def settings_of(study: Study, step: str, name: str) -> Settings:
     """`name` is the dataset or the cell that the step works on."""
     if step in OF_CORPUS:
-        return getattr(study.sources[name], OF_CORPUS[step])
+        return attrgetter(OF_CORPUS[step])(study.sources[name])
     if step in OF_STUDY:
         return getattr(study, OF_STUDY[step])
-    if step in ("export", "external"):
+    if step in ("export", "external", "score_captions"):
         return study.externals[name].outside if step == "external" else Settings()
     if step == "record":
         return study.cells[name]
@@ -71,7 +81,10 @@ def steps_of(study: Study, cell: str) -> list[str]:
     """From the prepared corpus to the cell's record."""
     if cell in study.externals:
         return ["external", "record"]
-    if study.corpora[study.cells[cell].dataset].reading.pairs:
+    kind = study.corpora[study.cells[cell].dataset].reading.kind
+    if kind == "captions":
+        return ["train", "caption", "score_captions", "record"]
+    if kind == "summaries":
         return [*(["train", "summarise"] if cell in study.plans else ["lead"]), "score_summaries", "record"]
     return [
         *(["train", "perplexity", "generate", "score"] if cell in study.plans else ["score_real_text"]),
@@ -89,3 +102,14 @@ def reference_of(study: Study, cell: str) -> list[str]:
     """The tokens in which the cell's NPMI is counted, unless that is its own held-out text."""
     reference = study.corpora[study.cells[cell].dataset].npmi_reference
     return [layout.TOKENS.format(dataset=reference)] if reference else []
+
+
+def features_of(study: Study, dataset: str) -> list[str]:
+    """Datasets with the same source and network share the features of the first."""
+
+    def origin(name: str) -> object:
+        entry = study.sources[name]
+        return entry.reading.has_pictures and (entry.source, entry.reading.pictures)
+
+    first = next(name for name in study.sources if origin(name) == origin(dataset))
+    return [layout.FEATURES.format(dataset=first)] if origin(dataset) else []

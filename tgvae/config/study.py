@@ -7,9 +7,9 @@ from itertools import product
 from pathlib import Path
 from typing import Any, Literal
 
-from tgvae.config.corpus import CorpusEntry
+from tgvae.config.corpus import CorpusEntry, Kind
 from tgvae.config.external import ExternalPlan
-from tgvae.config.plan import MODELS, SUMMARISERS, Plan, groups_of, outside_plans, plan
+from tgvae.config.plan import NAMES, Plan, groups_of, outside_plans, plan
 from tgvae.config.report import Page, Report
 from tgvae.config.rouge import Lead
 from tgvae.config.schema import CellSettings, Config, Grid, Overlay
@@ -18,6 +18,7 @@ from tgvae.config.validation import read_yaml, require_known, validate
 from tgvae.errors import UserError
 
 FURTHER_TESTS = {"gigaword": "duc2004"}  # by layout
+UNTRAINED = {"text": REAL_TEXT, "summaries": LEAD}
 
 
 @dataclass(frozen=True)
@@ -36,8 +37,9 @@ class Study:
     def cells(self) -> dict[str, Cell]:
         """All that leaves a record: trained cells, outside ones, then each dataset's real text or lead."""
         plans: list[Plan | ExternalPlan] = [*self.plans.values(), *self.externals.values()]
+        kinds = {name: corpus.reading.kind for name, corpus in self.corpora.items()}
         untrained = [
-            Cell(dataset=n, model=LEAD if c.reading.pairs else REAL_TEXT) for n, c in self.corpora.items()
+            Cell(dataset=name, model=UNTRAINED[kind]) for name, kind in kinds.items() if kind in UNTRAINED
         ]
         return {cell.name: cell for cell in [*(plan.cell for plan in plans), *untrained]}
 
@@ -51,13 +53,16 @@ class Study:
         also_tested = {
             name: FURTHER_TESTS[layout] for name, layout in layouts.items() if layout in FURTHER_TESTS
         }
-        as_published = [name for name, layout in layouts.items() if layout in ("tdlm", "gigaword")]
+        as_published = [
+            name for name, layout in layouts.items() if layout in ("tdlm", "gigaword", "flickr8k", "karpathy")
+        ]
         return Report(
             cells=list(self.cells.values()),
             split=self.split,
             as_printed=sorted({p.cell.variant for p in self.plans.values() if p.run.architecture.as_printed}),
             published_tokens=[*as_published, *also_tested.values()],
             paired=[name for name, corpus in self.corpora.items() if corpus.reading.pairs],
+            captioned=[name for name, corpus in self.corpora.items() if corpus.reading.kind == "captions"],
             also_tested=also_tested,
         )
 
@@ -100,19 +105,27 @@ def resolve(config: Config, name: str) -> Study:
     corpora, references = {}, {}
     plans: dict[str, Plan] = {}
     externals: dict[str, ExternalPlan] = {}
-    for grid, settings, paired in ((entry, text, False), (entry.summaries, pairs, True)):
+    captions = _apply(text, entry.captions.settings, f"{where}.captions.settings.")
+    grids: dict[Kind, tuple[Grid, CellSettings]] = {
+        "text": (entry, text),
+        "summaries": (entry.summaries, pairs),
+        "captions": (entry.captions, captions),
+    }
+    for kind, (grid, settings) in grids.items():
         for dataset in grid.datasets:
             require_known(source := entry.read_from.get(dataset, dataset), config.corpora, "corpus")
             corpora[dataset] = config.corpora[source]
             if reference := corpora[dataset].npmi_reference:
                 require_known(reference, config.corpora, "corpus")
                 references[reference] = config.corpora[reference]
-            if corpora[dataset].reading.pairs != paired:
+            if corpora[dataset].reading.kind != kind:
                 raise UserError(
-                    f"The study `{name}` has `{dataset}` in the wrong place. A corpus belongs under "
-                    "`summaries` if it has `reading.pairs: true`, and only then."
+                    f"The study `{name}` has `{dataset}` in the wrong place. It is a corpus for "
+                    f"{corpora[dataset].reading.kind}, by its `reading.layout` and `reading.pairs`."
                 )
-        for each in _plans(config, grid, entry.seeds, settings, paired, where + ".summaries" * paired):
+            if not corpora[dataset].reading.has_pictures and any(r.model == "mm-seq2seq" for r in grid.rows):
+                raise UserError(f"`mm-seq2seq` needs pictures, and `{dataset}` has none.")
+        for each in _plans(config, grid, entry.seeds, settings, kind, where + f".{kind}" * (kind != "text")):
             if each.cell.name in plans | externals:
                 raise UserError(f"The study `{name}` has {each.cell.name} twice. Give one its own `variant`.")
             if isinstance(each, Plan):
@@ -134,14 +147,16 @@ def merge(base: Any, overlay: Any) -> Any:
 
 
 def _plans(
-    config: Config, grid: Grid, seeds: list[int], shared: CellSettings, paired: bool, where: str
+    config: Config, grid: Grid, seeds: list[int], shared: CellSettings, kind: Kind, where: str
 ) -> Iterator[Plan | ExternalPlan]:
     _check_models(shared, grid.models, f"{where}.models")
     for index, row in enumerate(grid.rows):
-        if row.model in config.external:
-            yield from outside_plans(row, config.external[row.model], grid.datasets, seeds, shared, paired)
+        if row.model in config.external and kind != "captions":
+            yield from outside_plans(
+                row, config.external[row.model], grid.datasets, seeds, shared, kind == "summaries"
+            )
             continue
-        groups = groups_of(row, paired, f"{where}.rows.{index}")
+        groups = groups_of(row, kind, f"{where}.rows.{index}")
         for variant in [row.variant] if isinstance(row.variant, str) else row.variant:
             require_known(variant, ["default", *config.variants], "variant")
             overlays = [config.models.get(row.model, {}), grid.models.get(row.model, {})]
@@ -154,7 +169,7 @@ def _plans(
 
 def _check_models(settings: CellSettings, overlays: dict[str, Overlay], where: str) -> None:
     for model, overlay in overlays.items():
-        require_known(model, MODELS | SUMMARISERS, "model")
+        require_known(model, NAMES, "model")
         _apply(settings, overlay, f"{where}.{model}.")
 
 

@@ -8,7 +8,8 @@ from tgvae.corpus.prepared import Lexicon, Split
 
 def document_counts(split: Split, lexicon: Lexicon) -> csr_array:
     """[documents, D] counts of topic words."""
-    size, columns = len(lexicon.topic_words), lexicon.topic_index()[split.tokens[1 : split.bounds[-1]]]
+    size, tokens = len(lexicon.topic_words), split.tokens[1 : split.bounds[-1]]
+    columns = lexicon.topic_index(split.tokens.max() + 1)[tokens]
     counts = csr_array((np.ones(len(columns)), columns, split.bounds - 1), (len(split), size + 1))
     counts.sum_duplicates()
     return counts[:, :size]

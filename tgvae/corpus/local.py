@@ -38,7 +38,7 @@ def local_files(corpus: CorpusEntry, folder: Path | None) -> list[Path]:
         return [path] if path.exists() else []
     if not folder:
         return []
-    found = [[folder / name for name in names if (folder / name).is_file()] for names in _names(corpus)]
+    found = [[folder / name for name in names if (folder / name).exists()] for names in _names(corpus)]
     return [paths[0] for paths in found] if all(found) else []
 
 
@@ -55,7 +55,7 @@ def how_to_bring(dataset: str, corpus: CorpusEntry, folder: Path | None) -> str:
             f"The corpus `{dataset}` is missing: there is no {corpus.source.path}. Correct its `source.path`."
         )
     lacking = [
-        names for names in _names(corpus) if not folder or not any((folder / n).is_file() for n in names)
+        names for names in _names(corpus) if not folder or not any((folder / n).exists() for n in names)
     ]
     files = ", ".join(names[0] for names in lacking)
     where = f"{folder} (TGVAE_DATA)" if folder else "a folder, and name that folder in TGVAE_DATA"

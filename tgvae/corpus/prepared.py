@@ -10,6 +10,7 @@ from typing import Any, Self
 
 import numpy as np
 
+from tgvae.corpus.gallery import Gallery
 from tgvae.errors import UserError
 
 FORMAT = 1
@@ -25,6 +26,7 @@ class Split:
 
     tokens: np.ndarray  # [1 + N]
     bounds: np.ndarray  # [documents + 1]; document d is tokens[bounds[d] : bounds[d + 1]]
+    gallery: Gallery | None = None
 
     @classmethod
     def of(cls, documents: list[np.ndarray]) -> Self:
@@ -38,7 +40,7 @@ class Split:
     def head(self, documents: int | None) -> "Split":
         """The first documents, or all for None. Their order is random, so this is a fair sample."""
         bounds = self.bounds if documents is None else self.bounds[: documents + 1]
-        return Split(self.tokens[: bounds[-1]], bounds)
+        return Split(self.tokens[: bounds[-1]], bounds, self.gallery)
 
     def select(self, documents: np.ndarray) -> "Split":
         starts, stops = self.bounds[documents], self.bounds[documents + 1]
@@ -46,7 +48,7 @@ class Split:
         tokens = np.full(bounds[-1], END, self.tokens.dtype)
         for place, start, stop in zip(bounds, starts, stops, strict=False):
             tokens[place : place + stop - start] = self.tokens[start:stop]
-        return Split(tokens, bounds)
+        return Split(tokens, bounds, self.gallery and self.gallery.select(documents))
 
     def counts(self, size: int) -> np.ndarray:
         """[size]: how often each of the first ids occurs. In parts, since bincount widens its input."""
@@ -54,7 +56,7 @@ class Split:
         return np.sum([np.bincount(part, minlength=size)[:size] for part in parts], 0)
 
     def pairs(self) -> Iterator[list[np.ndarray]]:
-        """Of a paired corpus: each document's source, then its summaries."""
+        """Each document's sentences. Those of a pair are its source, then its summaries."""
         for start, stop in pairwise(self.bounds):
             yield Split(self.tokens[start - 1 : stop], self.bounds[:0]).sentences()
 
@@ -72,9 +74,12 @@ class Lexicon:
     topic_words: list[int]  # [D], the ids of the words that topics are made of
     masks_digits: bool = False  # the corpus writes every digit as #
     reading: dict[str, Any] = field(default_factory=dict)  # how new text must be read, if not as usual
+    picture_size: int = 0  # the number of features, where documents have pictures
 
     def stored(self) -> dict[str, Any]:
-        return {key: value for key, value in vars(self).items() if key != "reading" or value}
+        return {
+            key: value for key, value in vars(self).items() if key not in ("reading", "picture_size") or value
+        }
 
     def topic_index(self, size: int = 0) -> np.ndarray:
         """[V], or [size] if that is more: each word's place among the topic words, or D if it is none."""
@@ -125,6 +130,9 @@ class Corpus:
         for name, split in self.splits.items():
             tokens = split.tokens.astype(smallest) if compressed else split.tokens
             arrays |= {f"{name}_tokens": tokens, f"{name}_bounds": split.bounds}
+            if gallery := split.gallery:
+                arrays |= {f"{name}_shown": gallery.shown, f"{name}_marked": gallery.marked}
+                arrays |= {"pictures": np.array(gallery.names, str), "features": gallery.features}
         (np.savez_compressed if compressed else np.savez)(path, **arrays)
 
     @classmethod
@@ -133,9 +141,14 @@ class Corpus:
             header = json.loads(file["header"].tobytes())
             if header["format"] > FORMAT:
                 raise UserError(f"{path} was prepared by a newer tgvae. Upgrade, or prepare it again.")
+            shared = (file["pictures"].tolist(), file["features"]) if "pictures" in file else None
             splits = {
-                n: Split(file[f"{n}_tokens"].astype(np.int32, copy=False), file[f"{n}_bounds"])
-                for n in header["splits"]
+                name: Split(
+                    file[f"{name}_tokens"].astype(np.int32, copy=False),
+                    file[f"{name}_bounds"],
+                    Gallery(*shared, file[f"{name}_shown"], file[f"{name}_marked"]) if shared else None,
+                )
+                for name in header["splits"]
             }
         return cls(
             Lexicon(**header["lexicon"]),

@@ -12,6 +12,7 @@ from os.path import commonpath
 from pathlib import Path
 
 from tgvae.config.corpus import Reading
+from tgvae.corpus import visual_readers
 from tgvae.corpus.own.documents import Source
 from tgvae.corpus.own.members import naming_damage
 from tgvae.corpus.prepared import SPLITS
@@ -36,7 +37,7 @@ def read(reading: Reading, source: list[Path]) -> Iterator[Document]:
         yield from Source(source[0], reading)
     else:
         with naming_damage(commonpath(source)):
-            yield from READERS[reading.layout](*source)
+            yield from (READERS | visual_readers.READERS)[reading.layout](*source)
 
 
 def _news(path: Path) -> Iterator[Document]:

@@ -12,6 +12,8 @@ class Document(NamedTuple):
     text: str  # no sentence runs across a line break
     summaries: tuple[str, ...] = ()
     label: str = ""
+    pictures: tuple[str, ...] = ()  # paths within the source's folder
+    marked: tuple[str, ...] = ()  # those of them that are known to belong with the summary
 
 
 def sentences_of(document: Document, split: Callable[[str], Iterator[str]], reading: Reading) -> list[str]:

@@ -14,6 +14,7 @@ from pathlib import Path
 import numpy as np
 
 from tgvae.config.corpus import Reading, Tokenising
+from tgvae.corpus.gallery import Gallery
 from tgvae.corpus.prepared import END, SPECIAL_WORDS, UNKNOWN, Corpus, Lexicon, Split
 from tgvae.corpus.readers import read
 from tgvae.corpus.sentences import Document, already_tokenised, sentences_of
@@ -45,6 +46,7 @@ class Stream:
     keys: "array[int]" = field(default_factory=partial(array, "Q"))
     pools: "dict[str, array[int]]" = field(default_factory=partial(defaultdict, partial(array, "q")))
     labels: list[str] = field(default_factory=list)  # none, or one for each document
+    pictures: list[tuple[tuple[str, ...], tuple[str, ...]]] = field(default_factory=list)  # likewise
     empty: int = 0
 
 
@@ -52,7 +54,7 @@ def gather(settings: Reading, documents: Iterator[Document], official: bool | No
     whole = encode(settings, documents)
     pools = {name: np.asarray(members) for name, members in whole.pools.items()}
     members, repeated = deal(
-        pools, np.asarray(whole.keys), settings.held_out, borrow=settings.layout == "own"
+        pools, np.asarray(whole.keys), settings.held_out, borrow=settings.layout in ("own", "illustrated")
     )
     notes = {
         "empty_docs": whole.empty,
@@ -60,9 +62,12 @@ def gather(settings: Reading, documents: Iterator[Document], official: bool | No
         "official_source": official,
         "pairs": settings.pairs,
     }
-    reading = settings.model_dump(include={"tokenised", "source_sentences"}, exclude_defaults=True)
+    reading = settings.model_dump(
+        include={"tokenised", "source_sentences", "pictures"}, exclude_defaults=True
+    )
     lexicon = Lexicon(whole.words, [], settings.layout == "gigaword", reading)
-    split = Split(np.asarray(whole.tokens), np.append(1, 1 + np.cumsum(whole.lengths)))
+    gallery = Gallery.of(*zip(*whole.pictures, strict=True)) if whole.pictures else None
+    split = Split(np.asarray(whole.tokens), np.append(1, 1 + np.cumsum(whole.lengths)), gallery)
     labels = {name: [whole.labels[n] for n in numbers] for name, numbers in members.items() if whole.labels}
     return Corpus(
         lexicon, {name: split.select(numbers) for name, numbers in members.items()}, notes, [], labels
@@ -81,6 +86,7 @@ def encode(settings: Reading, documents: Iterator[Document]) -> Stream:
             whole.lengths += part.lengths
             whole.keys += part.keys
             whole.labels += part.labels
+            whole.pictures += part.pictures
             whole.empty += part.empty
             progress.update(len(part.keys))
             if number % REPORT_EVERY == 0 and progress.disable:
@@ -105,6 +111,7 @@ def _encode_batch(settings: Reading, documents: list[Document]) -> Stream:
         part.tokens.fromlist(list(map(ids.__getitem__, words)))
         part.lengths.append(len(words))
         part.labels += [document.label] * bool(document.label)
+        part.pictures += [(document.pictures, document.marked)] * settings.has_pictures
         part.pools[document.pool].append(len(part.keys))
         # A story is a repeat if its source is, whatever its headline.
         part.keys.append(fingerprint(sentences[:1] if settings.pairs else sentences, settings.seed))

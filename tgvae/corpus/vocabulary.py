@@ -1,5 +1,6 @@
 """The two vocabularies of section 5.1, from the training split alone."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -7,7 +8,8 @@ import numpy as np
 from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS
 
 from tgvae.config.corpus import Vocabulary
-from tgvae.corpus.prepared import SPECIAL_WORDS, UNKNOWN, Corpus, Split
+from tgvae.corpus.gallery import read_features
+from tgvae.corpus.prepared import SPECIAL_WORDS, UNKNOWN, Corpus
 from tgvae.errors import UserError
 from tgvae.lineage.step import step
 
@@ -16,8 +18,21 @@ STOP_WORDS = ENGLISH_STOP_WORDS | {"n't", "ca", "wo", "ai", "did", "does", "doin
 
 
 @step("corpus")
-def filter_vocabulary(settings: Vocabulary, tokens: Path, corpus: Path) -> None:
-    restrict(Corpus.load(tokens), settings).save(corpus)
+def filter_vocabulary(
+    settings: Vocabulary, tokens: Path, corpus: Path, features: Sequence[Path] = ()
+) -> None:
+    restricted = restrict(Corpus.load(tokens), settings)
+    (_with_features(restricted, features[0]) if features else restricted).save(corpus)
+
+
+def _with_features(corpus: Corpus, path: Path) -> Corpus:
+    """They go into the corpus's own file, so that no later step needs another."""
+    galleries = {name: split.gallery for name, split in corpus.splits.items() if split.gallery}
+    found = read_features(path, galleries["train"].names)
+    splits = {
+        n: replace(corpus.splits[n], gallery=replace(each, features=found)) for n, each in galleries.items()
+    }
+    return replace(corpus, lexicon=replace(corpus.lexicon, picture_size=found.shape[1]), splits=splits)
 
 
 def restrict(corpus: Corpus, settings: Vocabulary) -> Corpus:
@@ -50,10 +65,14 @@ def restrict(corpus: Corpus, settings: Vocabulary) -> Corpus:
         )
 
     kept = [*range(len(SPECIAL_WORDS)), *frequent]
-    rare = np.setdiff1d(np.arange(len(words)), kept).tolist() if corpus.notes.get("pairs") else []
+    rare = (
+        np.setdiff1d(np.arange(len(words)), kept).tolist()
+        if corpus.notes.get("pairs") or train.gallery
+        else []
+    )
     renumber = np.full(len(words), UNKNOWN, np.int32)
     renumber[kept + rare] = np.arange(len(kept + rare))
-    splits = {name: Split(renumber[split.tokens], split.bounds) for name, split in corpus.splits.items()}
+    splits = {name: replace(split, tokens=renumber[split.tokens]) for name, split in corpus.splits.items()}
     lexicon = replace(corpus.lexicon, words=[words[index] for index in kept], topic_words=topic_words)
     return Corpus(lexicon, splits, corpus.notes, [words[index] for index in rare], corpus.labels)
 

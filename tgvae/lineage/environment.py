@@ -12,7 +12,20 @@ from typing import Any
 
 from tgvae.lineage.code import PACKAGE
 
-LIBRARIES = ("matplotlib", "nltk", "numpy", "pandas", "pydantic", "safetensors", "scipy", "sklearn", "torch")
+LIBRARIES = (
+    "matplotlib",
+    "nltk",
+    "numpy",
+    "pandas",
+    "pydantic",
+    "safetensors",
+    "scipy",
+    "sklearn",
+    "torch",
+    "transformers",
+    "sacrebleu",
+    "av",
+)
 
 
 def checkout() -> dict[str, Any]:

@@ -34,6 +34,10 @@ def scored_summaries(
     if topics := written.get("topics"):
         held_out = {name: splits[name] for name in HELD_OUT}
         found += [topic_diversity(topics), *coherence(topics, corpus, held_out, reference or [])]
+    if chosen := written.pop("chosen", None):
+        from tgvae.metrics.pictures import picture_scores
+
+        found += picture_scores(corpus, outputs, chosen)
     examples = _examples(corpus, outputs["test"][:EXAMPLES])
     return written | {
         "scores": [s._asdict() for s in found],
@@ -60,7 +64,8 @@ def lead(settings: Lead, corpus: Path, summaries: Path) -> None:
     usual = best_length({})
     lengths = {name: best_length(PROTOCOLS[name]) if name in PROTOCOLS else usual for name in splits}
     written = {name: first_words(split, lengths[name]) for name, split in splits.items()}
-    write_json(summaries, {"summaries": written, "lead_words": lengths})
+    first_pictures = {name: [0] * len(split) for name, split in splits.items() if split.gallery}
+    write_json(summaries, {"summaries": written, "chosen": first_pictures, "lead_words": lengths})
 
 
 def _references(corpus: Corpus, split: Split) -> list[list[str]]:

@@ -41,7 +41,7 @@ class Seq2Seq(Model):
         """z [B, Z] from the source alone, its KL [B], and the loss of the prior."""
         return summary[:, :0], summary.new_zeros(len(summary)), 0.0
 
-    def best_code(self, summary: Tensor) -> Tensor:
+    def best_code(self, batch: Batch, summary: Tensor) -> Tensor:
         """The z that summaries are decoded with. No draw enters it."""
         return summary[:, :0]
 
@@ -67,7 +67,7 @@ class Seq2Seq(Model):
         """For a search: the first state [B, H], and what stays the same at every step."""
         memory, source, size = self._encode(batch), batch.source, len(self.lexicon.words)
         first = (source[:, :, None] == source[:, None]).int().argmax(2)
-        z = self.best_code(memory.summary)
+        z = self.best_code(batch, memory.summary)
         # A source word's slot is its id, or for a rare one V plus the place where it first stands.
         return self._first_state(memory, z), (*memory, z, source.where(source < size, size + first))
 
@@ -89,6 +89,10 @@ class Seq2Seq(Model):
         )
         return mixed.scatter_(1, slots, mixed.gather(1, slots).log()), state
 
+    def choose_pictures(self, batch: PairBatch, summaries: list[list[int]]) -> list[int]:
+        """For each summary, the place of the article's picture that goes with it. None, for text alone."""
+        return []
+
     def _known(self, words: Tensor) -> Tensor:
         return words.masked_fill(words >= len(self.lexicon.words), UNKNOWN)
 
@@ -103,8 +107,12 @@ class Seq2Seq(Model):
     ) -> tuple[Tensor, Tensor, Tensor]:
         """The output layer's features [B, H], the attention's weights [B, S], and the next state [B, H]."""
         context, weights = self.attention(memory, state)
+        features, state = self._write(embedded, context, z, state)
+        return features, weights, state
+
+    def _write(self, embedded: Tensor, context: Tensor, z: Tensor, state: Tensor) -> tuple[Tensor, Tensor]:
         output, state = self.decoder.run(embedded[None], torch.cat([context, z], 1), state[None])
-        return self.readout(torch.cat([output[0], context, embedded], 1)).tanh(), weights, state[0]
+        return self.readout(torch.cat([output[0], context, embedded], 1)).tanh(), state[0]
 
     def _follow(self, batch: PairBatch, memory: Memory, z: Tensor) -> tuple[Tensor, Tensor]:
         """Features [L, B, H] and attention [L, B, S] along the true summary."""

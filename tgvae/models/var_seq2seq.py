@@ -27,7 +27,7 @@ class VarSeq2Seq(Seq2Seq, LatentModel):
         with full_precision(self.device):
             return posterior.draw(posterior.choose()), kl_bound(posterior, prior), prior_loss
 
-    def best_code(self, summary: Tensor) -> Tensor:
+    def best_code(self, batch: Batch, summary: Tensor) -> Tensor:
         """The mean of the most probable component."""
         posterior = self.to_posterior(summary)
         choice = F.one_hot(posterior.log_weights.argmax(1), posterior.log_weights.shape[1])

@@ -50,7 +50,21 @@ def summary_claims(rows: list[Row]) -> Iterator[Claim]:
     yield from _ablations(rows, "rouge1")
     yield Claim("Flows help var-seq2seq", "rouge1", *_ends([_having(rows, "var-seq2seq")]))
     yield Claim("TGVAE beats lead (our check, not the paper's claim)", "rouge1", tgvae, Row(LEAD))
+    if multimodal := _largest(rows, "mm-seq2seq"):
+        yield Claim("Pictures improve the summary", "rouge1", multimodal, _largest(rows, "seq2seq"))
+        yield Claim(
+            "It picks the picture above chance",
+            "image_precision",
+            multimodal,
+            multimodal,
+            "image_precision_chance",
+        )
     yield from outside_claims(rows, "rouge1")
+
+
+def caption_claims(rows: list[Row]) -> Iterator[Claim]:
+    for rival in (row for row in rows if row.model == "caption-lstm"):
+        yield Claim(f"SCN beats {rival}", "cider", _largest(rows, "scn"), rival)
 
 
 def outside_claims(rows: list[Row], metric: str) -> Iterator[Claim]:

@@ -10,6 +10,7 @@ from tgvae.lineage.step import step
 from tgvae.metrics.record import Record
 from tgvae.report import run_tables
 from tgvae.report.formats import Best, Marked
+from tgvae.report.gallery import galleries
 from tgvae.report.results import NOT_RUN, Origin, Results, Row
 from tgvae.report.tables import build
 
@@ -17,7 +18,14 @@ HERE = Path(__file__).parent
 
 
 @step("page")
-def page(settings: Page, records: list[Path], figures: list[Path], reference: list[Path], page: Path) -> None:
+def page(
+    settings: Page,
+    records: list[Path],
+    figures: list[Path],
+    reference: list[Path],
+    pictures: list[Path],
+    page: Path,
+) -> None:
     results = Results.load(settings, records)
     finished = {record.cell.dataset for record in results.all}
     results = results.only(finished.__contains__)
@@ -37,6 +45,7 @@ def page(settings: Page, records: list[Path], figures: list[Path], reference: li
         tables=tables,
         traces={found: f"trace-{number}" for number, found in enumerate(origins)},
         figures={path.stem: base64.b64encode(path.read_bytes()).decode() for path in figures},
+        galleries=galleries(results, pictures),
         browsed=_with_topics(results),
         NOT_RUN=NOT_RUN,
     )

@@ -10,12 +10,14 @@ from tgvae.report.results import Results, Row
 
 # How each table's published protocol differs from ours, even on the same tokens.
 PROTOCOLS = {
-    "bleu": "Published BLEU is from sets of unknown size, and BLEU grows with the size.",
+    "_bleu": "Published BLEU is from sets of unknown size, and BLEU grows with the size.",
+    "no_bp": "The published attention models have a weaker image network (VGG), and see its patches.",
     "ppl": "Published topic models see later sentences, and TGVAE the scored one too. Ours see neither.",
     "npmi": "Published NPMI most likely counts in Wikipedia; ours counts in held-out text.",
     "rouge": "Published outputs may hold unknown-word markers, which match the references'; ours never do.",
 }
 OTHER_SUMMARISERS = ("ABS", "ABS+", "RAS-LSTM", "RAS-Elman", "lvt2k-1sent", "lvt5k-1sent", "ASC+FSC")
+OTHER_CAPTIONERS = ("Soft-Attention", "Hard-Attention")
 
 
 class Value(NamedTuple):

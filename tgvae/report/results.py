@@ -69,10 +69,13 @@ class Results:
         return Results(self.report.model_copy(update={"cells": cells}), self.all)
 
     def text(self) -> "Results":
-        return self.only(lambda dataset: dataset not in self.report.paired)
+        return self.only(lambda dataset: dataset not in (*self.report.paired, *self.report.captioned))
 
     def summaries(self) -> "Results":
         return self.only(lambda dataset: dataset in self.report.paired)
+
+    def captions(self) -> "Results":
+        return self.only(lambda dataset: dataset in self.report.captioned)
 
     def by_test_set(self) -> "Results":
         """With each further test set as a dataset of its own, scored by the models of its corpus."""

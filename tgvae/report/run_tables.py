@@ -8,7 +8,7 @@ from tgvae.metrics.record import Record
 from tgvae.report.formats import Table
 from tgvae.report.results import Origin, Results, Row
 
-COMPARED = {"ppl": 1, "npmi": 3, "steering": 3, "test_bleu4": 3, "rouge1": 2}  # with their digits
+COMPARED = {"ppl": 1, "npmi": 3, "steering": 3, "test_bleu4": 3, "rouge1": 2, "bleu4": 3}  # with their digits
 CIRCUMSTANCES: dict[str, Callable[[Record], object]] = {
     "corpus": lambda record: record.corpus_digest,
     "settings": lambda record: {e["step"]: e["settings"] for e in record.lineage if e["step"] != "download"},

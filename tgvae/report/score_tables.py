@@ -10,7 +10,7 @@ from tgvae.config.scoring import EXTERNAL, LEAD, REAL_TEXT
 from tgvae.corpus.prepared import SPLITS
 from tgvae.report.formats import Best, Table
 from tgvae.report.intervals import seed_interval
-from tgvae.report.published import OTHER_SUMMARISERS, Citations
+from tgvae.report.published import OTHER_CAPTIONERS, OTHER_SUMMARISERS, Citations
 from tgvae.report.results import NOT_RUN, Origin, Results, Row
 
 NOT_APPLICABLE, SHORT, PUBLISHED = "–", "†", "– published"
@@ -78,6 +78,32 @@ def rouge(results: Results) -> Table:
     caption = "Table 7: ROUGE in percent: full-length F1, or on duc2004 recall at 75 bytes."
     others = [Row(model) for model in OTHER_SUMMARISERS] if "gigaword" in results.datasets else []
     return _scores(results, caption, [Row(LEAD), *results.models], columns, note, published_only=others)
+
+
+def captions(results: Results) -> Table:
+    columns = [Column(f"bleu{n}", f"BLEU-{n}", 3, HIGHER) for n in (1, 2, 3, 4)]
+    columns += [Column("bleu4_no_bp", "BLEU-4, no brevity penalty", 3, HIGHER)]
+    columns += [Column("rougeL", "ROUGE-L", 1, HIGHER), Column("cider", "CIDEr-D", 3, HIGHER)]
+    others = [Row(model) for model in OTHER_CAPTIONERS]
+    return _scores(
+        results, f"Captions of the {results.split} split.", results.models, columns, published_only=others
+    )
+
+
+def pictures(results: Results) -> Table:
+    seen = {
+        record.cell.dataset for record in results.all if record.score("image_text_relevance", results.split)
+    }
+    part = results.only(seen.__contains__)
+    columns = [Column("rouge1", "ROUGE-1", 2, HIGHER), Column("rougeL", "ROUGE-L", 2, HIGHER)]
+    columns += [
+        Column("image_precision", "image precision", 3, HIGHER),
+        Column("image_precision_chance", "chance", 3),
+    ]
+    columns += [Column("image_text_relevance", "image-text relevance", 3, HIGHER)]
+    notes = ["lead takes the first picture."]
+    notes += ["flickr8k-articles is a constructed task, not real articles."] * ("flickr8k-articles" in seen)
+    return _scores(part, "Summaries with a picture.", [Row(LEAD), *part.models], columns, *notes)
 
 
 def steering(results: Results) -> Table:

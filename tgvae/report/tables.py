@@ -31,6 +31,8 @@ def build(results: Results) -> dict[str, Table]:
         "table8": text_tables.topics(results),
         "steering": score_tables.steering(text),
         "checks": score_tables.checks(text),
+        "captions": score_tables.captions(results.captions()),
+        "pictures": score_tables.pictures(results),
         "faults": score_tables.faults(text),
         "verdicts": verdicts(tested),
     }

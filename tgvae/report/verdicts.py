@@ -6,7 +6,7 @@ from statistics import mean
 import numpy as np
 
 from tgvae.metrics.record import Record
-from tgvae.report.claims import Claim, summary_claims, text_claims
+from tgvae.report.claims import Claim, caption_claims, summary_claims, text_claims
 from tgvae.report.formats import Table
 from tgvae.report.intervals import paired_interval
 from tgvae.report.results import NOT_RUN, Origin, Results, budget
@@ -24,7 +24,12 @@ def verdicts(results: Results) -> Table:
     ]
     columns = [("", name) for name in ("Data", "Claim", "Verdict", "Evidence", "Scale")]
     table = Table("The paper's claims.", columns, [], notes)
-    for part, claims in ((results.text(), text_claims), (results.summaries(), summary_claims)):
+    parts = {
+        text_claims: results.text(),
+        summary_claims: results.summaries(),
+        caption_claims: results.captions(),
+    }
+    for claims, part in parts.items():
         for dataset, claim in product(part.datasets, claims(part.models)):
             sides = ((claim.ours, claim.metric), (claim.rival, claim.rival_metric or claim.metric))
             origins = tuple(Origin(dataset, row, metric) for row, metric in sides if row)
@@ -41,7 +46,10 @@ def judge(results: Results, dataset: str, claim: Claim) -> tuple[str, str, str]:
     ]
     if not ours or len(ours) != len(rivals):
         return NOT_RUN, "", ""
-    digits, rival = DIGITS.get(claim.metric, 3), "shuffled topics" if claim.rival_metric else claim.rival
+    digits, rival = (
+        DIGITS.get(claim.metric, 3),
+        claim.rival_metric.removeprefix(f"{claim.metric}_") or claim.rival,
+    )
     evidence = (
         f"{claim.metric} {mean(s.value for s in ours):.{digits}f} for {claim.ours}, "
         f"{mean(s.value for s in rivals):.{digits}f} for {rival}"

@@ -46,7 +46,9 @@ def recomputed(study: Study, folder: Path) -> Iterator[Finding]:
 
 def _compare(path: str, before: Record, after: Record) -> Iterator[Finding]:
     steps = [
-        entry["step"] for entry in after.lineage if entry["step"] in ("perplexity", "generate", "summarise")
+        entry["step"]
+        for entry in after.lineage
+        if entry["step"] in ("perplexity", "generate", "summarise", "caption")
     ]
     alike = all(_machine(before.made_by(step)) == _machine(after.made_by(step)) for step in steps)
     old, new = ({(s.metric, s.split): s.value for s in record.scores} for record in (before, after))

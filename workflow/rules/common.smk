@@ -10,7 +10,7 @@ from tgvae.cluster.cards import cards
 from tgvae.cluster.needs import Needs
 from tgvae.cluster.site import read_site
 from tgvae.config import cost
-from tgvae.config.steps import MODULES, code_of, parts_of, reference_of, settings_of
+from tgvae.config.steps import MODULES, code_of, features_of, parts_of, reference_of, settings_of
 from tgvae.config.study import check, resolve
 from tgvae.corpus.local import copy_once_read, data_folder, how_to_bring, local_files
 from tgvae.errors import UserError
@@ -28,7 +28,9 @@ STUDY_FOLDER = Path(CONFIG.results, STUDY.name)
 REFERENCE = Path(CONFIG.results, "reference", STUDY.name)
 PUBLISHED = [name for name in STUDY.cells if (REFERENCE / layout.RECORD.format(cell=name)).exists()]
 DATASETS = STUDY.narrowed(CONFIG.datasets)
-SOURCES = [*DATASETS, *filter(None, {STUDY.corpora[dataset].npmi_reference for dataset in DATASETS})]
+VISUAL = [Path(path).parent.name for dataset in DATASETS for path in features_of(STUDY, dataset)]
+REFERENCES = [STUDY.corpora[dataset].npmi_reference for dataset in DATASETS]
+SOURCES = list(dict.fromkeys(filter(None, [*DATASETS, *VISUAL, *REFERENCES])))
 LOCAL = {source: local_files(STUDY.sources[source], DATA) for source in SOURCES}
 ONCE_READ = {source: copy_once_read(STUDY_FOLDER, source) for source in SOURCES}
 GIVEN = {name: plan.given() for name, plan in STUDY.externals.items() if plan.cell.dataset in DATASETS}
@@ -49,8 +51,10 @@ CELLS = {
     name: cell for name, cell in STUDY.cells.items() if cell.dataset in DATASETS and name not in LEFT_OUT
 }
 OWN_CELLS = CELLS.keys() - GIVEN.keys()
-SUMMARY_CELLS = {name for name in OWN_CELLS if STUDY.corpora[CELLS[name].dataset].reading.pairs}
-TEXT_CELLS = OWN_CELLS - SUMMARY_CELLS
+TEXT_CELLS, SUMMARY_CELLS, CAPTION_CELLS = (
+    {name for name in OWN_CELLS if STUDY.corpora[CELLS[name].dataset].reading.kind == kind}
+    for kind in ("text", "summaries", "captions")
+)
 
 RUN = "{sys.executable:q} -m tgvae.cli.job {params.call:q} {params.files:q} {log:q} {resources.gpu}"
 

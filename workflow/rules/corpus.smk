@@ -66,6 +66,7 @@ rule filter_vocabulary:
     """Choose the words of the language model and of the topic model."""
     input:
         tokens=layout.TOKENS,
+        features=lambda wildcards: features_of(STUDY, wildcards.dataset),
     output:
         corpus=layout.CORPUS,
         lineage=layout.lineage("filter_vocabulary", "{dataset}"),

@@ -5,6 +5,7 @@ import time
 from filelock import FileLock, Timeout
 
 from tgvae.lineage.workplace import forget_finished
+from tgvae.visual import require_extra
 
 STARTED = time.time()
 KILLED = "The job was killed, perhaps for lack of memory, time or disk space. The same command carries on."
@@ -59,6 +60,10 @@ if MISSING and not DRY_RUN:
 
 
 onstart:
+    try:
+        VISUAL and require_extra()
+    except UserError as error:
+        sys.exit(f"error: {error}")
     try:
         ONE_RUN.acquire(blocking=False)
     except Timeout:

@@ -7,6 +7,14 @@ def records(wildcards):
     return [path for name, path in paths.items() if name in CELLS or Path(path).exists()]
 
 
+def with_pictures(wildcards, input, output):
+    return files(
+        wildcards,
+        {**input, "pictures": [str(p) for name in dict.fromkeys(VISUAL) for p in LOCAL[name]]},
+        output,
+    )
+
+
 rule tables:
     """metrics.csv, and each table as Markdown, CSV and LaTeX."""
     input:
@@ -65,6 +73,6 @@ rule page:
         **needs("page"),
     params:
         call=call("page"),
-        files=files,
+        files=with_pictures,
     shell:
         RUN

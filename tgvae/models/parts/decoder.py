@@ -36,7 +36,7 @@ class Decoder(nn.Module):
         nn.init.normal_(self.embedding.weight, std=network.embedding**-0.5)
         self.dropout = nn.Dropout(network.dropout)
         self.start = nn.Linear(latent, network.hidden) if latent else None
-        self.rnn = (LSTM if lstm else nn.GRU)(network.embedding + latent, network.hidden)
+        self.rnn: nn.Module = (LSTM if lstm else nn.GRU)(network.embedding + latent, network.hidden)
         self.output = output or Softmax(network.hidden, words)
 
     def embed(self, words: Tensor) -> Tensor:
