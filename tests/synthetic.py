@@ -5,6 +5,7 @@ import io
 import math
 import tarfile
 import zipfile
+from dataclasses import replace
 from itertools import product
 
 import numpy as np
@@ -12,8 +13,9 @@ import pytest
 import torch
 
 from tgvae.config.model import Architecture
-from tgvae.config.plan import MODELS, SUMMARISERS
+from tgvae.config.plan import CAPTIONERS, MODELS, SUMMARISERS
 from tgvae.config.training import Run
+from tgvae.corpus.gallery import Gallery
 from tgvae.corpus.prepared import END, SPECIAL_WORDS, Corpus, Lexicon, Split
 from tgvae.models.store import build
 
@@ -67,13 +69,24 @@ def pairs():
     return Corpus(lexicon, splits, {"pairs": True}, names)
 
 
+def with_pictures(corpus, each):
+    """Every document gets `each` pictures of noise."""
+    random, splits = np.random.default_rng(0), {}
+    features = random.normal(size=(50, 6)).astype(np.float16)
+    for name, split in corpus.splits.items():
+        shown = random.integers(50, size=(len(split), each))
+        splits[name] = replace(split, gallery=Gallery(list(map(str, range(50))), features, shown, shown < 0))
+    return replace(corpus, lexicon=replace(corpus.lexicon, picture_size=6), splits=splits)
+
+
 def architecture(
     model, flows=2, dropout=0.0, length=30, latent=4, leak=False, free_flow=False, copy_words=None
 ):
     """Of a summariser, if `copy_words` is given."""
-    parts = MODELS[model] if copy_words is None else SUMMARISERS[model]
+    parts = (MODELS | CAPTIONERS)[model] if copy_words is None else SUMMARISERS[model]
     groups = {
         "summary": {"source_length": 10, "copy_words": copy_words},
+        "vision": {"tags": True},
         "plus": {"pointer": 16, "coherence": 5, "topic_bias": True, "background": True, "tied": True},
         "latent": {"size": latent, "anneal": 0.3, "flow_as_printed": free_flow},
         "topic_model": {"hidden": 16, "context": 12, "diversity": 0.1, "context_as_printed": leak},
@@ -100,11 +113,12 @@ def run(model, **changes):
 
 
 def every_kind():
-    """Each model and each summariser, as (architecture, corpus)."""
-    text, paired = corpus(), pairs()
+    """Each model, summariser and captioner, as (architecture, corpus)."""
+    text, paired = corpus(), with_pictures(pairs(), 3)
     kinds = {name: (architecture(name), text) for name in MODELS}
     for name, copy_words in product(SUMMARISERS, (False, True)):
         kinds[f"{name} summaries, copy={copy_words}"] = architecture(name, copy_words=copy_words), paired
+    kinds |= {name: (architecture(name), with_pictures(text, 1)) for name in CAPTIONERS}
     return [pytest.param(*kind, id=name) for name, kind in kinds.items()]
 
 

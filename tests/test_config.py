@@ -29,6 +29,8 @@ SHIPPED = yaml.safe_load((ROOT / "config.yaml").read_text())
         ("models: {tgvae: {latent: {flow_as_printed: true}}}", "Only a named `variant`"),
         ("studies: {quick: {rows: [{model: gpt}]}}", "no model named `gpt`"),
         ("studies: {quick: {rows: [{model: tgvae}]}}", "needs `topics`"),
+        ("studies: {quick: {summaries: {rows: [{model: mm-seq2seq}]}}}", "needs pictures"),
+        ("studies: {quick: {datasets: [flickr8k]}}", "wrong place. It is a corpus for captions"),
         ("studies: {quick: {rows: [{model: lm, flows: 1}]}}", "has no `flows`"),
         ("studies: {quick: {rows: [{model: lm}, {model: lm}]}}", "news_lm_s1 twice"),
     ],
@@ -66,10 +68,11 @@ def test_laptop_takes_each_models_best_recorded_trial():
     trials = pd.read_csv(ROOT / "results/reference/tuning/metrics.csv").query(
         "metric == 'ppl' and split == 'valid'"
     )
-    assert set(trials.groupby("model").size()) == {3}
-    best = trials.loc[trials.groupby("model").value.idxmin()].set_index("model").variant
+    groups = trials.groupby(["model", trials.topics > 0])  # the control of tgvae-plus has its own
+    assert set(groups.size()) == {3}
+    best = groups.value.idxmin().map(trials.variant)
     for plan in plans("laptop", TextPlan):
-        assert f"lr-{plan.run.learning_rate}" == best[plan.cell.model]
+        assert f"lr-{plan.run.learning_rate}" == best[plan.cell.model, plan.cell.topics > 0]
 
 
 @pytest.mark.parametrize(

@@ -5,6 +5,7 @@ import torch
 
 from tests import synthetic
 from tgvae.config.decoding import Search
+from tgvae.decoding.caption import describe
 from tgvae.decoding.sampler import sample
 from tgvae.decoding.summarise import summary_ids
 from tgvae.models import store
@@ -45,6 +46,9 @@ def test_a_model_from_a_gpu_works_on_a_cpu(architecture, corpus, tmp_path):
     both = (model, store.load(tmp_path, torch.device("cpu")))
     gpu, cpu = (measure(m, m.pieces(corpus.splits["valid"]), 50, 0).log_likelihood.sum() for m in both)
     assert gpu == pytest.approx(cpu, rel=0.01)
-    assert all(
-        summary_ids(model, corpus.splits["valid"], Search()) if architecture.summary else sample(model, 10)
-    )
+    if architecture.summary:
+        assert all(summary_ids(model, corpus.splits["valid"], Search()))
+    elif architecture.vision:
+        assert describe(model, torch.zeros(6, device="cuda"), Search(), {"fisha": 1})["caption"]
+    else:
+        assert all(sample(model, 10))

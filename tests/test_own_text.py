@@ -10,6 +10,7 @@ import zipfile
 
 import pandas as pd
 import pytest
+from nltk.tokenize import PunktSentenceTokenizer
 
 from tests import synthetic
 from tgvae.config.corpus import Reading, Vocabulary
@@ -200,9 +201,8 @@ def test_the_tokeniser_equals_nltk_on_awkward_text():
     words = "a Word the Mr x cannot wanna n't 's 'tis U.S 3 é _ -- ... ''"
     bits = [*words.split(), *"'\".!?,:()-`$»\t\xa0"]
     tokeniser, draw = Tokeniser(synthetic.texts(5)), random.Random(0)
+    punkt = PunktSentenceTokenizer(tokeniser.parameters)
     for text in (
         "".join(draw.choices([*bits, *[" ", ". "] * 3], k=draw.randint(1, 14))) for _ in range(3000)
     ):
-        assert list(tokeniser(text)) == [
-            by_nltk(s).lower() for s in tokeniser.punkt.tokenize(normalise(text))
-        ]
+        assert list(tokeniser(text)) == [by_nltk(s).lower() for s in punkt.tokenize(normalise(text))]

@@ -21,7 +21,7 @@ WORDS = 5
 
 @pytest.fixture(scope="module")
 def pairs():
-    return synthetic.pairs()
+    return synthetic.with_pictures(synthetic.pairs(), 3)
 
 
 def toy(seed):

@@ -118,8 +118,8 @@ def test_a_fault_stops_with_one_message(overlay, message, project, tmp_path):
 
 def test_a_dry_run_states_cells_and_cost(project):
     run = project.snakemake("-n", config=["study=open"])
-    assert re.search(r"45 cells\. .*hours of one CPU core", run.stdout)
-    assert len(set(re.findall(r"logs/train/(\S+)\.log", run.stdout))) == 45
+    assert re.search(r"48 cells\. .*hours of one CPU core", run.stdout)
+    assert len(set(re.findall(r"logs/train/(\S+)\.log", run.stdout))) == 48
 
 
 def test_without_a_gpu_paper_size_cells_are_prepared_and_not_trained(project):

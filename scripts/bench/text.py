@@ -78,6 +78,8 @@ def our_preparation(dataset: str) -> Job:
 
 
 def nltk_preparation(dataset: str) -> Job:
+    from nltk.tokenize import PunktSentenceTokenizer
+
     from tgvae.corpus.readers import read
     from tgvae.corpus.tokenise import punkt_sample
     from tgvae.corpus.tokeniser import Tokeniser
@@ -86,7 +88,7 @@ def nltk_preparation(dataset: str) -> Job:
         global _punkt
         entry = inputs.config().corpora[dataset]
         documents = list(read(entry.reading, inputs.source(dataset)))
-        _punkt = Tokeniser(punkt_sample(iter(documents))).punkt
+        _punkt = PunktSentenceTokenizer(Tokeniser(punkt_sample(iter(documents))).parameters)
         with multiprocessing.Pool(CORES) as pool:
             texts = pool.map(_by_nltk, [document.text for document in documents], 64)
         train = (text for text, document in zip(texts, documents, strict=True) if document.pool == "train")

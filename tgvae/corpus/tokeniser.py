@@ -10,7 +10,7 @@ from collections.abc import Callable, Iterable, Iterator
 from functools import lru_cache
 
 from nltk.tokenize import NLTKWordTokenizer
-from nltk.tokenize.punkt import PunktParameters, PunktSentenceTokenizer, PunktTrainer
+from nltk.tokenize.punkt import PunktParameters, PunktSentenceTokenizer, PunktToken, PunktTrainer
 
 # Punkt learns a corpus's own abbreviations, but a small sample can miss common ones.
 ABBREVIATIONS = """mr mrs ms dr prof st mt jr sr gen gov sen rep lt col sgt capt rev inc corp co ltd vs
@@ -28,19 +28,30 @@ REMEMBERED = 1 << 19  # chunks
 _nltk = NLTKWordTokenizer()
 
 
+class Token(PunktToken):
+    """Punkt asks of every token whether it is a number. Most start with a letter, and need no pattern."""
+
+    def _get_type(self, tok: str) -> str:
+        return tok.lower() if tok[0].isalpha() else super()._get_type(tok)
+
+    @property
+    def is_ellipsis(self) -> bool:
+        return self.tok.startswith("..") and bool(super().is_ellipsis)
+
+
 class Tokeniser:
     def __init__(self, sample: Iterable[str] = ()) -> None:
         text = "\n\n".join(map(normalise, sample))
-        parameters = PunktTrainer(text).get_params() if text.strip() else PunktParameters()
+        parameters = PunktTrainer(text, token_cls=Token).get_params() if text.strip() else PunktParameters()
         parameters.abbrev_types.update(ABBREVIATIONS.split())
-        self.punkt = PunktSentenceTokenizer(parameters)
+        self.parameters, self._punkt = parameters, PunktSentenceTokenizer(parameters, token_cls=Token)
         self._doubtful = parameters.abbrev_types | {first for first, _ in parameters.collocations}
 
     def __call__(self, text: str) -> Iterator[str]:
         """The sentences of `text` in lower case, with a space between tokens."""
         for line in normalise(text).splitlines():
             for piece in self._pieces(line):
-                sentences = self.punkt.tokenize(piece) if POSSIBLE_END.search(piece) else [piece.rstrip()]
+                sentences = self._punkt.tokenize(piece) if POSSIBLE_END.search(piece) else [piece.rstrip()]
                 yield from map(_words, filter(None, sentences))
 
     def _pieces(self, line: str) -> Iterator[str]:

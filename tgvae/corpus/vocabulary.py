@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
@@ -39,8 +40,8 @@ def restrict(corpus: Corpus, settings: Vocabulary) -> Corpus:
     words, train = corpus.lexicon.words, corpus.splits["train"]
     counts = train.counts(len(words))
     documents = np.zeros(len(words), int)
-    for document in train.documents():
-        documents[document] += 1  # a repeated index counts once
+    for start, stop in pairwise(train.bounds.tolist()):
+        documents[train.tokens[start:stop]] += 1  # a repeated index counts once
 
     seen = [index for index in np.flatnonzero(counts).tolist() if index >= len(SPECIAL_WORDS)]
     ranked = sorted(seen, key=lambda index: (-counts[index], words[index]))
