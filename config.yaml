@@ -250,7 +250,7 @@ studies:
       settings:
         network: {embedding: 256, hidden: 256, dropout: 0.4, length: 40}
         training: {steps: 2400, learning_rate: 0.003}
-        decoding: {max_words: 20, length_penalty: 0, no_repeats: false}
+        decoding: {max_words: 20, length_penalty: 0.7, no_repeats: false}
       rows:
         - {model: caption-lstm, variant: [default, tags]}
         - {model: scn}

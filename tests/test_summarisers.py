@@ -76,7 +76,10 @@ def test_a_summary_depends_on_its_source_alone(name, copy_words, pairs, monkeypa
     together = summary_ids(model, split, Search(max_words=5))
     without_references = Split.of([np.int32([*source, END, END]) for source, _ in split.pairs()])
     monkeypatch.setitem(summarise.BATCH, "cpu", 1)
-    assert summary_ids(model, without_references, Search(max_words=5)) == together
+    assert (
+        summary_ids(model, replace(without_references, gallery=split.gallery), Search(max_words=5))
+        == together
+    )
 
 
 @torch.no_grad()
@@ -115,7 +118,8 @@ def test_summarisers_learn_to_copy_words_that_they_never_saw(name, pairs):
     ]
     assert np.mean(right) > 0.9
     model.lexicon = replace(model.lexicon, masks_digits=True)
-    assert summarise_tokens(model, [["the", "rockb", "b52", "."]], Search()) == [["rockb", "b52"]]
+    found, _ = summarise_tokens(model, [["the", "rockb", "b52", "."]], Search(), pairs.splits["test"].gallery)
+    assert found == [["rockb", "b52"]]
 
 
 @pytest.mark.parametrize("size", [3, 64 * 6, 1000])

@@ -32,7 +32,7 @@ from tgvae.models.base import Model
 from tgvae.models.likelihood import measure
 
 Texts = str | Iterable[str]
-CAPTION_SEARCH = {"max_words": 20, "length_penalty": 0, "no_repeats": False}  # as in the study `visual`
+CAPTION_SEARCH = {"max_words": 20, "length_penalty": 0.7, "no_repeats": False}  # as in the study `visual`
 
 
 class Trained:

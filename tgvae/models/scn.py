@@ -4,7 +4,7 @@ import torch
 from torch import Tensor, nn
 
 from tgvae.config.model import Architecture
-from tgvae.corpus.prepared import Lexicon, Split
+from tgvae.corpus.prepared import Lexicon
 from tgvae.errors import UserError
 from tgvae.models.caption_lstm import Captioner
 
@@ -53,15 +53,11 @@ class SCN(Captioner):
         self.decoder.rnn = ComposedLSTM(architecture.network.embedding, architecture.network.hidden)
 
     def make_tag_layer(self, tags: int) -> nn.Linear:
-        return nn.Linear(tags, 2 * GATES * self.architecture.network.hidden, bias=False)
-
-    @torch.no_grad()
-    def initialise(self, train: Split, seed: int) -> None:
-        """So that each factor starts near 1 for a typical picture, and the network as a plain LSTM."""
-        super().initialise(train, seed)
-        assert train.gallery and self.from_tags
-        pictures = torch.as_tensor(train.gallery.features[train.gallery.shown[:1000, 0]], device=self.device)
-        self.from_tags.weight.normal_(1, 1).div_(self.tags(pictures.float()).sum(1).mean())
+        """Wb and Ub. The bias is one more tag, always on, or the sum of s would scale every matrix."""
+        layer = nn.Linear(tags, 2 * GATES * self.architecture.network.hidden)
+        nn.init.normal_(layer.weight, std=0.1)
+        nn.init.ones_(layer.bias)
+        return layer
 
     def recur(self, inputs: Tensor, guide: Tensor, state: Tensor | None) -> tuple[Tensor, Tensor]:
         return self.decoder.rnn(inputs, guide, state)

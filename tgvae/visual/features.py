@@ -26,7 +26,7 @@ log = logging.getLogger(__name__)
 
 @step("features")
 def extract_features(settings: Pictures, source: list[Path], features: Path) -> None:
-    """Of every picture and clip in the source, so that a change to its text does not repeat this."""
+    """Of every picture and clip in the source, so that datasets can share them."""
     if not source or not source[0].is_dir():
         raise UserError("A corpus with pictures is a folder, at its `source.path` or in TGVAE_DATA.")
     names = [name for name in files_in(source[0]) if name.lower().endswith(PICTURES + CLIPS)]
