@@ -249,7 +249,7 @@ studies:
       datasets: [flickr8k, msvd]
       settings:
         network: {embedding: 256, hidden: 256, dropout: 0.4, length: 40}
-        training: {steps: 2400, learning_rate: 0.003}
+        training: {steps: 2000, learning_rate: 0.003}
         decoding: {max_words: 20, length_penalty: 0.7, no_repeats: false}
       rows:
         - {model: caption-lstm, variant: [default, tags]}
@@ -259,7 +259,7 @@ studies:
       settings:
         network: {embedding: 128, hidden: 128, dropout: 0.2}
         summary: {source_length: 56, copy_words: false}
-        training: {steps: 700, learning_rate: 0.004}
+        training: {steps: 500, learning_rate: 0.004}
         decoding: {valid_documents: 300}
       rows:
         - {model: seq2seq}

@@ -44,7 +44,8 @@ def write_clip(path, colours):
 
 def test_scn_equals_an_lstm_whose_matrices_are_summed_over_tags():
     lstm, tags, to_factors = ComposedLSTM(3, 5), torch.rand(1, 7), torch.randn(2, GATES, 5, 7)  # Wb and Ub
-    torch.nn.init.normal_(lstm.bias)
+    for weight in lstm.parameters():
+        torch.nn.init.normal_(weight, std=0.3)
     plain, inputs = torch.nn.LSTM(3, 5), torch.randn(4, 1, 3)
     order = [0, 1, 3, 2]  # PyTorch has the candidate before the output gate
     for part, b, weight in zip(

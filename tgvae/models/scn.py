@@ -17,7 +17,7 @@ class Factorised(nn.Module):
     def __init__(self, inputs: int, hidden: int) -> None:
         super().__init__()
         self.a = nn.Linear(inputs, GATES * hidden, bias=False)  # as many factors as hidden units
-        self.c = nn.Parameter(torch.randn(GATES, hidden, hidden) * hidden**-0.5)
+        self.c = nn.Parameter(torch.eye(hidden).repeat(GATES, 1, 1))  # so that it starts near a plain LSTM
 
     def forward(self, inputs: Tensor, factors: Tensor) -> Tensor:
         """Inputs [..., B, I] and Wb s [B, 4H] -> [4, ... x B, H]."""
@@ -55,7 +55,7 @@ class SCN(Captioner):
     def make_tag_layer(self, tags: int) -> nn.Linear:
         """Wb and Ub. The bias is one more tag, always on, or the sum of s would scale every matrix."""
         layer = nn.Linear(tags, 2 * GATES * self.architecture.network.hidden)
-        nn.init.normal_(layer.weight, std=0.1)
+        nn.init.normal_(layer.weight, std=0.2)
         nn.init.ones_(layer.bias)
         return layer
 
