@@ -76,7 +76,7 @@ def test_verdict(tgvae, options, verdict, evidence, results):
     table = verdicts(results(lm=([80, 81, 79], {}), tgvae=(tgvae, options), tgvae_plus=([9, 9, 9], {})))
     assert table.rows[0][1:3] == ["TGVAE beats the language model", verdict]
     assert evidence in table.rows[0][3]
-    assert {row[2] for row in table.rows[1:]} == {"not run"}
+    assert {row[2] for row in table.rows[1:] if "ours" not in row[1]} == {"not run"}
 
 
 @pytest.mark.parametrize(

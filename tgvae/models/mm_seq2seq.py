@@ -70,7 +70,8 @@ class MultimodalSeq2Seq(Seq2Seq):
         pictures = F.normalize(
             self.to_picture(self.decoder.dropout(self.standardise(batch.pictures))).float(), dim=2
         )
-        words = (self.decoder.embed(self._known(batch.source)) * (batch.source != END)[..., None]).mean(1)
+        words = (self.decoder.embed(self._known(batch.source)) * (batch.source != END)[..., None]).sum(1)
+        words = words / batch.source_lengths[:, None]  # not by the batch's width, which others decide
         fits = (
             SHARPNESS
             * torch.einsum("ah,bph->abp", F.normalize(self.to_match(words), dim=1), pictures).float()
