@@ -88,7 +88,7 @@ def test_a_sentence_comes_back_from_its_tokens(sentence):
 def test_a_saved_model_gives_the_same_perplexity_wherever_it_lies(model, tmp_path):
     model.save(tmp_path / "here")
     loaded, texts = tgvae.load((tmp_path / "here").rename(tmp_path / "there")), synthetic.texts(20, seed=5)
-    assert loaded.perplexity(pd.Series([*texts, None])) == model.perplexity(texts)
+    assert loaded.perplexity(pd.Series([*texts, None], dtype="string")) == model.perplexity(texts)
     assert synthetic.best_perplexity(topic_known=True) < model.perplexity(texts) < 6
     assert model.perplexity("Fisha the. of") > 20
 

@@ -159,7 +159,9 @@ def test_layouts(layout, files, expected, tmp_path):
 
 
 def test_text_users_load_nothing_of_the_extra():
-    modules = "tgvae.api, tgvae.cli.main, tgvae.report.page, tgvae.corpus.tokenise, tgvae.metrics.summaries"
+    modules = (
+        "tgvae.api.fitting, tgvae.cli.main, tgvae.report.page, tgvae.corpus.tokenise, tgvae.metrics.summaries"
+    )
     code = f"import sys, {modules}; sys.exit(bool({{'av', 'sacrebleu', 'transformers'}} & set(sys.modules)))"
     assert subprocess.run([sys.executable, "-c", code]).returncode == 0
 

@@ -3,13 +3,15 @@
 `tgvae.load` opens a model and `tgvae.fit` trains one. PyTorch is imported only when they are first used.
 """
 
+from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from tgvae.errors import UserError
 
 if TYPE_CHECKING:
-    from tgvae.api import Trained, fit, load
+    from tgvae.api.fitting import fit
+    from tgvae.api.trained import Trained, load
 
 __all__ = ["Trained", "UserError", "fit", "load", "workflow_folder"]
 
@@ -17,9 +19,7 @@ __all__ = ["Trained", "UserError", "fit", "load", "workflow_folder"]
 def __getattr__(name: str) -> Any:
     if name not in __all__:
         raise AttributeError(f"module 'tgvae' has no attribute {name!r}")
-    from tgvae import api
-
-    return getattr(api, name)
+    return getattr(import_module("tgvae.api.fitting" if name == "fit" else "tgvae.api.trained"), name)
 
 
 def workflow_folder() -> Path:

@@ -10,6 +10,8 @@ from tgvae.report.formats import Table
 from tgvae.report.results import Results
 from tgvae.report.verdicts import verdicts
 
+CONSTRUCTED = "flickr8k-articles"
+
 
 @step("metrics", "tables")
 def tables(settings: Report, records: list[Path], metrics: list[Path], tables: list[Path]) -> None:
@@ -20,7 +22,7 @@ def tables(settings: Report, records: list[Path], metrics: list[Path], tables: l
 
 def build(results: Results) -> dict[str, Table]:
     text, tested = results.text(), results.by_test_set()
-    return {
+    built = {
         "table1": score_tables.corpora(results),
         "table2": score_tables.bleu(text),
         "table3": score_tables.perplexity(text),
@@ -36,6 +38,10 @@ def build(results: Results) -> dict[str, Table]:
         "faults": score_tables.faults(text),
         "verdicts": verdicts(tested),
     }
+    for table in built.values():
+        if any(CONSTRUCTED in line[0] for line in table.rows) or CONSTRUCTED in str(table.columns):
+            table.notes.append(f"{CONSTRUCTED} is a task constructed from captions, not real articles.")
+    return built
 
 
 def render(results: Results) -> dict[str, str]:

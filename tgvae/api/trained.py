@@ -1,4 +1,4 @@
-"""Models on raw text, for notebooks and for the commands."""
+"""A trained model, on raw text and pictures."""
 
 import secrets
 from collections.abc import Iterable, Mapping, Sequence
@@ -8,17 +8,14 @@ from typing import Any
 
 import numpy as np
 import torch
-import yaml
 
 from tgvae.config.corpus import Reading
 from tgvae.config.decoding import Search
 from tgvae.config.sampling import Drawing
-from tgvae.config.study import check, merge, resolve
 from tgvae.config.validation import validate
 from tgvae.corpus import raw
+from tgvae.corpus.counts import document_counts, usage
 from tgvae.corpus.gallery import Gallery
-from tgvae.corpus.own.documents import prepared
-from tgvae.corpus.sentences import Document
 from tgvae.decoding.caption import captioner, describe
 from tgvae.decoding.choosing import Topics, topic_weights
 from tgvae.decoding.readable import readable
@@ -32,6 +29,7 @@ from tgvae.models.base import Model
 from tgvae.models.likelihood import measure
 
 Texts = str | Iterable[str]
+MISSING = ("None", "nan", "np.float64(nan)", "<NA>")
 CAPTION_SEARCH = {"max_words": 20, "length_penalty": 0.7, "no_repeats": False}  # as in the study `visual`
 
 
@@ -71,12 +69,10 @@ class Trained:
 
     def infer_topics(self, texts: Texts) -> np.ndarray:
         """[texts, topics]: the shares that best explain each text's words. Equal, if it has no topic word."""
-        from tgvae.corpus.counts import document_counts, usage
-
         self._require_topics()
         beta, lexicon = self.model.beta(), self.model.lexicon
         assert beta is not None
-        counts = document_counts(raw.documents(_each(texts), lexicon), lexicon)
+        counts = document_counts(raw.documents(listed_texts(texts), lexicon), lexicon)
         return usage(counts, beta.detach().double().cpu().numpy())
 
     def perplexity(self, texts: Texts, samples: int = 20) -> float:
@@ -85,7 +81,7 @@ class Trained:
             raise UserError(
                 "This model writes summaries or captions. Name one that was trained on whole documents."
             )
-        split = raw.documents(_each(texts), self.model.lexicon)
+        split = raw.documents(listed_texts(texts), self.model.lexicon)
         if len(split.tokens) == 1 or samples < 1:
             raise UserError("Perplexity needs some text, and at least one sample.")
         totals = measure(self.model, self.model.pieces(split), samples, seed=0)
@@ -93,17 +89,15 @@ class Trained:
 
     def summarize(self, texts: Texts, beam: int = 5) -> list[str]:
         """One summary for each text, from its opening. An empty text gets an empty one."""
-        texts = _each(texts)
+        texts = listed_texts(texts)
         return [summary for summary, _ in self.illustrate(texts, [[]] * len(texts), beam)]
 
     def illustrate(
         self, texts: Texts, pictures: Sequence[Sequence[str | Path]], beam: int = 5
     ) -> list[tuple[str, str | None]]:
         """For each text and its pictures: a summary, and the picture that goes with it best."""
-        sources, shown = (
-            raw.openings(_each(texts), self.model.lexicon),
-            [list(map(str, each)) for each in pictures],
-        )
+        sources = raw.openings(listed_texts(texts), self.model.lexicon)
+        shown = [list(map(str, each)) for each in pictures]
         sees, gallery = self.model.architecture.model == "mm-seq2seq", None
         if len(shown) != len(sources) or (any(shown) and not sees):
             raise UserError("Pictures need an `mm-seq2seq` model, and a list of them for each text.")
@@ -158,62 +152,11 @@ def load(path: str | Path) -> Trained:
     return Trained(store.load(Path(path).expanduser()))
 
 
-def fit(
-    texts: Iterable[str],
-    summaries: Iterable[str] | None = None,
-    *,
-    model: str | None = None,
-    topics: int | None = None,
-    seed: int = 1,
-    tokenised: bool = False,
-    vocabulary: dict[str, Any] | None = None,
-    **settings: dict[str, Any],
-) -> Trained:
-    """Train as the workflow would after `tgvae init`: `tgvae-plus`, or with `summaries` a `tgvae` summariser.
-
-    `vocabulary` and `settings` take the config's keys, as in `training={"steps": 500}`.
-    """
-    from tgvae.config.plan import MODELS, SUMMARISERS
-    from tgvae.corpus.tokenise import gather
-    from tgvae.corpus.vocabulary import restrict
-    from tgvae.project.advice import config_text
-    from tgvae.project.survey import survey
-    from tgvae.training import trainer
-
-    paired, reading, sources = summaries is not None, Reading(tokenised=tokenised), _each(texts)
-    titles = [()] * len(sources) if summaries is None else [(summary,) for summary in _each(summaries)]
-    if len(titles) != len(sources):
-        raise UserError(f"There are {len(sources):,} texts and {len(titles):,} summaries. Give one for each.")
-    documents = [Document("any", text, title) for text, title in zip(sources, titles, strict=True)]
-    found = survey(part for document in documents for part in prepared(document, reading))
-    config = yaml.safe_load(
-        config_text("text", found, reading, topics, corpus="-", stop_words=None, reference=None)
-    )
-    grid = config["studies"]["mine"].get("summaries") if paired else config["studies"]["mine"]
-    if not grid:
-        raise UserError(f"Only {found.pairs} of the texts have a summary, which is too few.")
-    row = grid["rows"][0] | {"seeds": [seed], "settings": settings} | ({"topics": topics} if topics else {})
-    if model:
-        groups = (SUMMARISERS if paired else MODELS).get(model, ())
-        row |= {
-            "model": model,
-            "topics": row["topics"] * ("topic_model" in groups),
-            "flows": 10 * (model == "tgvae"),
-        }
-    grid["rows"], (dataset,) = [row], grid["datasets"]
-    study = resolve(check(merge(config, {"corpora": {dataset: {"vocabulary": vocabulary or {}}}})), "mine")
-    entry, plan = study.corpora[dataset], next(p for p in study.plans.values() if p.cell.dataset == dataset)
-    tokens = gather(
-        entry.reading, (part for document in documents for part in prepared(document, entry.reading))
-    )
-    return Trained(trainer.fit(plan.run, restrict(tokens, entry.vocabulary))[0])
-
-
-def _each(texts: Texts) -> list[str]:
+def listed_texts(texts: Texts) -> list[str]:
     """A missing value of a data frame is an empty text."""
     if hasattr(texts, "columns"):
         raise UserError('Give one column of the table, as in frame["text"].')
-    found = [texts] if isinstance(texts, str) else ["" if t is None or t != t else t for t in texts]
+    found = [texts] if isinstance(texts, str) else ["" if repr(t) in MISSING else t for t in texts]
     if wrong := next((type(text).__name__ for text in found if not isinstance(text, str)), None):
         raise UserError(f"Each text must be a string, and one is of type {wrong}.")
     return found

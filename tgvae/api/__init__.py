@@ -1,0 +1,1 @@
+"""The Python interface: models on raw text. The commands use it too."""
