@@ -93,6 +93,11 @@ class Project:
     def tgvae(self, *arguments):
         return self.python("-m", "tgvae", *arguments, "--configfile", "tiny.yaml")
 
+    def passes_audit(self):
+        """Under the overlay of the last run."""
+        run = self.python("-m", "tgvae", "audit", "--configfile", "tiny.yaml", "--configfile", "overlay.yaml")
+        return run.returncode == 0 and "passed" in run.stdout
+
     def planned(self, overlay=None):
         """The jobs of a dry run on `news`, as `rule/name`."""
         run = self.snakemake("-n", config=["datasets=news"], overlay=overlay)

@@ -107,7 +107,7 @@ def test_a_study_runs_on_slurm_and_a_job_out_of_time_carries_on(tmp_path):
     loaded = (tmp_path / "modules.txt").read_text()
     jobs = set(re.findall(r"(\d+) load python/3\.11", loaded))
     assert len(jobs) == 8  # corpus, train twice, perplexity, generate, two of scoring, report
-    assert project.tgvae("audit", "--configfile", "overlay.yaml").returncode == 0
+    assert project.passes_audit()
 
     on_slurm = (tmp_path / "results/tiny/metrics.csv").read_text()
     shutil.rmtree(tmp_path / "results")

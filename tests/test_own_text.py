@@ -179,7 +179,7 @@ def test_a_users_splits_are_kept_and_a_missing_one_comes_from_train(form, tmp_pa
         ("Привет, мир. Ça va? नमस्ते दुनिया", {}, ["привет , мир .", "ça va ?", "नमस्ते दुनिया"]),
         ("你好，世界。再见", {}, ["你 好 ， 世 界 。", "再 见"]),
         (
-            "A line that is wrapped by an editor at some\nwidth &amp; so on.<br />Next",
+            "A line that is wrapped by an editor at some\nwidth &amp; so on.<br /><a href=x>Next</a>",
             {},
             ["a line that is wrapped by an editor at some width & so on .", "next"],
         ),

@@ -215,7 +215,7 @@ def test_the_study_learns_what_the_pictures_show(visual):
     assert relevance["mm-seq2seq"] > 0.8 > 0.5 > relevance["lead"]
     assert (visual.folder / "results/visual/report.html").read_text().count("data:image/jpeg") == 8
     assert "base64" not in (visual.folder / "results/visual/records/flickr8k_scn_s1.json").read_text()
-    assert visual.tgvae("audit", "--configfile", "overlay.yaml").returncode == 0
+    assert visual.passes_audit()
 
 
 def test_a_user_captions_a_clip_edits_its_tags_and_picks_a_picture(visual, monkeypatch):

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from tgvae.config.scoring import EXTERNAL, LEAD
 from tgvae.report.results import Row
 
+OURS = "(ours, not the paper's claim)"
 TOPIC_BASELINES = ("lda-lstm", "topic-rnn", "tdlm")
 
 
@@ -39,7 +40,7 @@ def text_claims(rows: list[Row]) -> Iterator[Claim]:
             "TGVAE": tgvae,
         }
         for name, rival in rivals.items():
-            yield Claim(f"tgvae-plus beats {name} (ours, not the paper's claim)", "ppl", plus, rival)
+            yield Claim(f"tgvae-plus beats {name} {OURS}", "ppl", plus, rival)
     yield from outside_claims(rows, "ppl")
 
 
@@ -49,7 +50,7 @@ def summary_claims(rows: list[Row]) -> Iterator[Claim]:
     yield from _against_plain_prior(rows, "rouge1", "var-seq2seq", "var-seq2seq")
     yield from _ablations(rows, "rouge1")
     yield Claim("Flows help var-seq2seq", "rouge1", *_ends([_having(rows, "var-seq2seq")]))
-    yield Claim("TGVAE beats lead (our check, not the paper's claim)", "rouge1", tgvae, Row(LEAD))
+    yield Claim(f"TGVAE beats lead {OURS}", "rouge1", tgvae, Row(LEAD))
     if multimodal := _largest(rows, "mm-seq2seq"):
         yield Claim("Pictures improve the summary", "rouge1", multimodal, _largest(rows, "seq2seq"))
         yield Claim(

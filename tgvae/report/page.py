@@ -6,9 +6,11 @@ from pathlib import Path
 from jinja2 import Environment, StrictUndefined
 
 from tgvae.config.report import Page
+from tgvae.config.scoring import EXTERNAL
 from tgvae.lineage.step import step
 from tgvae.metrics.record import Record
 from tgvae.report import run_tables
+from tgvae.report.claims import OURS
 from tgvae.report.formats import Best, Marked
 from tgvae.report.gallery import galleries
 from tgvae.report.results import NOT_RUN, Origin, Results, Row
@@ -36,6 +38,7 @@ def page(
         autoescape=True, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True
     )
     environment.tests |= {"best": lambda e: isinstance(e, Best), "marked": lambda e: isinstance(e, Marked)}
+    environment.tests["of_the_papers"] = lambda line: not any(mark in line[1] for mark in (OURS, EXTERNAL))
     text = environment.from_string((HERE / "page.html").read_text("utf-8")).render(
         style=(HERE / "page.css").read_text("utf-8"),
         study=settings.study,

@@ -24,6 +24,7 @@ PART = 100_000  # characters. A longer document is cut, or one book could make u
 
 WRAPPED = re.compile(r'\n(?<=[^\n]{40}[^.!?:"”\n]\n)(?=[^\n])')  # a long line that stops in mid-sentence
 LINE_BREAK = re.compile(r"<br ?/?>|</?p>", re.IGNORECASE)
+MARKUP = re.compile(r"</?(a|b|i|u|em|strong|span|div|font|img)( [^<>=]*=[^<>]*)?>", re.IGNORECASE)
 UNSPACED = regex.compile(r"[\p{Han}\p{Hiragana}\p{Katakana}，、：；。！？]")
 
 
@@ -140,7 +141,8 @@ def clean(text: str, reading: Reading) -> str:
     text = text.replace("\r\n", "\n").replace("\r", "\n")
     if reading.tokenised:
         return text.replace("\t", "\n")
-    text = html.unescape(LINE_BREAK.sub("\n", WRAPPED.sub(" ", text))).replace("\\", " ")
+    text = html.unescape(WRAPPED.sub(" ", text)).replace("\\", " ")
+    text = MARKUP.sub("", LINE_BREAK.sub("\n", text))
     if text.isascii():
         return text
     # Chinese and Japanese leave no spaces, so each of their characters is a token.
