@@ -1,3 +1,5 @@
+import shutil
+
 import pytest
 import torch
 
@@ -29,3 +31,10 @@ def project(tmp_path_factory):
 @pytest.fixture
 def study(project):
     return project.folder / "results/tiny"
+
+
+@pytest.fixture
+def reference(project):
+    """For a test that publishes. Left behind, published records would make the study's report out of date."""
+    yield project.folder / "results/reference/tiny"
+    shutil.rmtree(project.folder / "results/reference")

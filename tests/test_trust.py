@@ -90,7 +90,7 @@ def test_the_audit_checks_a_tables_values_even_if_its_digest_was_forged(project,
         assert "differs from what its records give" in audit(project)[0]["tables/table3.csv"]["problem"]
 
 
-def test_published_results_of_earlier_code_fail_only_a_strict_audit(project):
+def test_published_results_of_earlier_code_fail_only_a_strict_audit(project, reference):
     assert project.tgvae("publish", "tiny", "--force").returncode == 0
     assert audit(project, "--reference", "--strict")[0] == {}
     with project.edited("tgvae/models/lm.py", lambda code: code + b"X = 1"):
@@ -98,7 +98,7 @@ def test_published_results_of_earlier_code_fail_only_a_strict_audit(project):
         assert failed == {} and "made at commit" in printed and "not fetched" in printed
         assert list(audit(project, "--reference", "--strict")[0]) == [f"models/{LM}/model.json"]
     with project.edited(
-        f"results/reference/tiny/records/{LM}.json",
+        reference / f"records/{LM}.json",
         lambda record: record.replace(b'"value": ', b'"value": 1', 1),
     ):
         assert list(audit(project, "--reference")[0]) == [f"records/{LM}.json"]

@@ -61,9 +61,9 @@ def test_scn_equals_an_lstm_whose_matrices_are_summed_over_tags():
 @pytest.mark.parametrize("seed", range(3))
 def test_caption_scores_equal_the_coco_scorer(seed):
     draw = random.Random(seed)
-    outputs = [draw.choices("abcdef", k=draw.randint(1, 7)) for _ in range(60)]
+    outputs = [draw.choices("abcf", k=draw.randint(1, 7)) for _ in range(60)]
     references = [
-        [draw.choices("abcde", k=draw.randint(4, 12)) for _ in range(draw.randint(1, 5))] for _ in outputs
+        [draw.choices("abcd", k=draw.randint(4, 12)) for _ in range(draw.randint(1, 5))] for _ in outputs
     ]
     theirs = (
         dict(enumerate([" ".join(r) for r in each] for each in references)),

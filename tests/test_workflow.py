@@ -172,8 +172,7 @@ def test_one_cell_equals_the_workflow_without_snakemake_or_nltk(project, study, 
     assert [entry["step"] for entry in single["lineage"]] == [entry["step"] for entry in workflow["lineage"]]
 
 
-def test_publish_adds_and_replaces_but_never_drops(project, study, tmp_path):
-    reference = project.folder / "results/reference/tiny"
+def test_publish_adds_and_replaces_but_never_drops(project, study, reference, tmp_path):
     assert project.tgvae("publish", "tiny").returncode == 0
     assert (reference / "metrics.csv").read_text() == (study / "metrics.csv").read_text()
 
