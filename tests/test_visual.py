@@ -65,6 +65,7 @@ def test_caption_scores_equal_the_coco_scorer(seed):
     references = [
         [draw.choices("abcd", k=draw.randint(4, 12)) for _ in range(draw.randint(1, 5))] for _ in outputs
     ]
+    outputs[0] = references[0][0][:4]  # so that BLEU-4 is not zero
     theirs = (
         dict(enumerate([" ".join(r) for r in each] for each in references)),
         dict(enumerate([" ".join(o)] for o in outputs)),
