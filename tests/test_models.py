@@ -145,3 +145,12 @@ def test_log_likelihood_equals_torch_across_blocks(monkeypatch):
     )
     expected = -F.cross_entropy(F.linear(*inputs).mT, targets, reduction="none")
     torch.testing.assert_close(softmax.log_likelihood(*inputs, targets), expected, rtol=1e-5, atol=1e-3)
+
+
+def test_a_model_that_lacks_a_group_of_settings_is_named(corpus, tmp_path):
+    store.save(random_model("tgvae-plus", corpus), tmp_path)
+    description = json.loads((tmp_path / store.DESCRIPTION).read_text())
+    del description["architecture"]["plus"]
+    (tmp_path / store.DESCRIPTION).write_text(json.dumps(description))
+    with pytest.raises(UserError, match="settings are missing"):
+        store.load(tmp_path)

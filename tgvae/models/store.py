@@ -22,6 +22,7 @@ DAMAGE = (
     LookupError,
     TypeError,
     AttributeError,
+    AssertionError,
     ImportError,
     RuntimeError,
     SafetensorError,
@@ -53,8 +54,9 @@ def load(folder: Path, device: torch.device | None = None) -> Model:
         model = build(Architecture(**description["architecture"]), Lexicon(**description["lexicon"]))
         model.load_state_dict(safetensors.torch.load_file(folder / WEIGHTS))
     except DAMAGE as error:
+        reason = str(error).partition("\n")[0] or "settings are missing"
         raise UserError(
-            f"{folder} is not a whole model folder ({str(error).splitlines()[0]}). "
+            f"{folder} is not a whole model folder ({reason}). "
             "Name a folder under results/STUDY/models, or train the model again."
         ) from error
     return model.to(device or best_device()).eval()
