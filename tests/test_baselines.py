@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
 import torch
+from torch.distributions import Normal, kl_divergence
 
 from tests import synthetic
 from tests.synthetic import random_model
@@ -14,6 +15,7 @@ from tgvae.metrics.topics import steering
 from tgvae.models.batches import bag_of_words
 from tgvae.models.likelihood import measure
 from tgvae.models.parts.topic_fitting import fit_lda
+from tgvae.models.tdlm import PREDICTED_WORDS
 from tgvae.training.trainer import fit
 
 CPU = torch.device("cpu")
@@ -29,19 +31,46 @@ def scores(model, corpus):
 
 
 @pytest.mark.parametrize("name", MODELS)
-def test_next_word_probabilities_sum_to_one(name, corpus):
-    model = random_model(name, corpus)
-    code, words = model.draw_code(5), torch.randint(len(corpus.lexicon.words), (3, 5))
-    total = model.decoder.output(model.decoder(words, code)[0], code).logsumexp(2)
-    torch.testing.assert_close(total, torch.zeros(3, 5), atol=1e-5, rtol=0)
+@torch.no_grad()
+def test_scored_probabilities_sum_to_one_and_are_those_that_are_sampled(name, corpus):
+    """Every word in turn is scored as the target. Scoring and sampling compute their softmax apart."""
+    model, size = random_model(name, corpus), len(corpus.lexicon.words)
+    code, output = model.draw_code(5), model.decoder.output
+    states = model.decoder(torch.randint(size, (3, 5)), code)[0]
+    scored = torch.stack([output.log_prob(states, code, torch.full((3, 5), w)) for w in range(size)], 2)
+    torch.testing.assert_close(scored.exp().sum(2), torch.ones(3, 5))
+    torch.testing.assert_close(scored, output(states, code))
 
 
-@pytest.mark.parametrize("name", ["lda-lstm", "topic-rnn", "tdlm"])
-def test_the_training_loss_is_the_likelihood_that_is_scored(name, corpus):
+def topic_rnn_kl(model, batch):
+    """A piece's share of the KL of its document's theta."""
+    mean, deviation, _ = model.infer(batch)
+    kl = kl_divergence(Normal(mean, deviation), Normal(0, 1)).sum()
+    return kl * len(batch.targets) / model.document_length
+
+
+def tdlm_topic_loss(model, batch):
+    """The mean surprise at the words of each context, counted PREDICTED_WORDS times."""
+    total = 0
+    for log_probs, context in zip(
+        model.to_words(model.code(batch)).log_softmax(1), batch.context, strict=True
+    ):
+        words = context[context < len(log_probs)]
+        if len(words):
+            total -= PREDICTED_WORDS * log_probs[words].mean()
+    return total
+
+
+@pytest.mark.parametrize("name", ["lm", "lda-lstm", "topic-rnn", "tdlm"])
+def test_the_training_loss_is_the_scored_likelihood_and_the_topic_models_own_term(name, corpus, monkeypatch):
     model = random_model(name, corpus)
     batch = first_batch(model, corpus)
-    loss = model.decoder.loss(batch, model.code(batch))
-    torch.testing.assert_close(-loss, model.evidence(batch, 1).log_likelihood.sum())
+    monkeypatch.setattr(torch, "randn_like", torch.zeros_like)  # topic-rnn is scored at the mean of theta
+    with torch.no_grad():
+        expected = -model.evidence(batch, 1).log_likelihood.sum()
+        if own_term := {"topic-rnn": topic_rnn_kl, "tdlm": tdlm_topic_loss}.get(name):
+            expected += own_term(model, batch)
+    torch.testing.assert_close(model.loss(batch, torch.ones(())), expected)
 
 
 @pytest.mark.parametrize("name", ["lda-lstm", "topic-rnn", "tdlm"])
