@@ -42,7 +42,9 @@ class ScriptStemmer(PorterStemmer):
 
 
 _stem = lru_cache(1 << 18)(ScriptStemmer(PorterStemmer.MARTIN_EXTENSIONS).stem)
-_scorer = RougeScorer(list(ORDERS), tokenizer=SimpleNamespace(tokenize=lambda words: words))
+_as_given = SimpleNamespace(tokenize=lambda words: words)
+_by_words = RougeScorer(["rouge1", "rougeL"], tokenizer=_as_given)
+_by_pairs = RougeScorer(["rouge2"], tokenizer=_as_given)
 
 
 def rouge(
@@ -59,10 +61,6 @@ def rouge(
     for index, (output, texts) in enumerate(zip(outputs, references, strict=True)):
         ours, *theirs = (tokens(text, byte_limit, ascii_only) for text in (output, *texts))
         items[:, index] = _item(ours, theirs, recall)
-    random = np.random.default_rng(0)
-    means = [
-        items.take(random.integers(len(outputs), size=len(outputs)), 1).mean(1) for _ in range(RESAMPLES)
-    ]
     recipe = signature(
         measure="recall" if recall else "F1",
         bytes=byte_limit or "all",
@@ -71,11 +69,18 @@ def rouge(
         refs=max(map(len, references)),
         items=len(outputs),
     )
-    intervals = np.quantile(means, [0.025, 0.975], axis=0).T.tolist()
+    intervals = np.quantile(_resampled_means(items), [0.025, 0.975], axis=1).T.tolist()
     return [
         Score(name, float(values.mean()), recipe, parts=blocks(values, len(values)), interval=tuple(interval))
         for name, values, interval in zip(ORDERS, items, intervals, strict=True)
     ]
+
+
+def _resampled_means(items: np.ndarray) -> np.ndarray:
+    """[metrics, items] -> [metrics, RESAMPLES]. As many resamples are drawn at once as fit the cache."""
+    random, count = np.random.default_rng(0), items.shape[1]
+    groups = np.array_split(np.arange(RESAMPLES), min(RESAMPLES, 1 + RESAMPLES * count // 20_000))
+    return np.hstack([items.take(random.integers(count, size=(len(g), count)), 1).mean(2) for g in groups])
 
 
 def tokens(text: str, byte_limit: int | None = None, ascii_only: bool = False) -> list[str]:
@@ -89,10 +94,19 @@ def tokens(text: str, byte_limit: int | None = None, ascii_only: bool = False) -
 
 def _item(output: list[str], references: list[list[str]], recall: bool) -> list[float]:
     """Matches and sizes are pooled over the references, where rouge-score would take the best one."""
-    each, found = [_scorer.score(reference, output) for reference in references], []
+    each, found = [_matches(output, reference) for reference in references], []
     for name, order in ORDERS.items():
         size, *sizes = (max(0, len(words) - order + 1) for words in (output, *references))
-        matches = sum(scores[name].precision for scores in each) * size
+        matches = sum(counts[name] for counts in each)
         total = sum(sizes) if recall else (sum(sizes) + size * len(sizes)) / 2
         found.append(100 * matches / total if total else 0)
     return found
+
+
+def _matches(output: list[str], reference: list[str]) -> dict[str, float]:
+    """A word that only one side holds can match nothing, so ROUGE-1 and L are spared those."""
+    shared = set(output).intersection(reference)
+    ours = [word for word in output if word in shared]
+    theirs = [word for word in reference if word in shared]
+    matches = {name: score.precision * len(ours) for name, score in _by_words.score(theirs, ours).items()}
+    return matches | {"rouge2": _by_pairs.score(reference, output)["rouge2"].precision * (len(output) - 1)}
