@@ -1,6 +1,7 @@
 import gzip
 import hashlib
 import zipfile
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -8,7 +9,7 @@ import pytest
 from tests import synthetic
 from tgvae.config.corpus import Source, Tokenising, Vocabulary
 from tgvae.corpus.download import download
-from tgvae.corpus.prepared import END, UNKNOWN, Corpus, Lexicon, Split
+from tgvae.corpus.prepared import END, UNKNOWN, Corpus, Lexicon, Split, fingerprint
 from tgvae.corpus.tokenise import tokenise
 from tgvae.corpus.tokeniser import Tokeniser
 from tgvae.corpus.vocabulary import restrict
@@ -184,3 +185,23 @@ def test_gigaword_traps(tmp_path):
     (tmp_path / names[1]).write_bytes(gzip.compress(b"one\ntwo\n"))
     with pytest.raises(UserError, match=r"0\.txt\.gz has 1 lines, but .*1\.txt\.gz has 2"):
         tokenise(settings, tmp_path, "lineage/tokenise/x.json", source=names, tokens="tokens.npz")
+
+
+def test_a_fingerprint_follows_ids_words_and_documents_and_not_the_file(corpus, tmp_path):
+    corpus.save(tmp_path / "corpus.npz")
+    assert (
+        Corpus.load(tmp_path / "corpus.npz").statistics()["fingerprint"] == corpus.statistics()["fingerprint"]
+    )
+
+    lexicon, split = corpus.lexicon, corpus.splits["test"]
+    other_ids = split.tokens.copy()
+    other_ids[5] += 1
+    cases = [
+        (lexicon, split),
+        (lexicon, Split(other_ids, split.bounds)),
+        (lexicon, Split(split.tokens, np.delete(split.bounds, 1))),
+        (lexicon, split.head(3)),
+        (replace(lexicon, words=[*lexicon.words[:-1], "other"]), split),
+        (replace(lexicon, topic_words=lexicon.topic_words[1:]), split),
+    ]
+    assert len({fingerprint(words, [text]) for words, text in cases}) == len(cases)

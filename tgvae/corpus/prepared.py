@@ -1,12 +1,14 @@
 """A corpus as flat arrays of word ids, and its file format."""
 
+import hashlib
 import json
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import pairwise
 from pathlib import Path
 from typing import Any, Self
+from zipfile import ZIP_DEFLATED, ZIP_STORED, ZipFile
 
 import numpy as np
 
@@ -92,6 +94,15 @@ class Lexicon:
         return " ".join(self.words[index] for index in ids)
 
 
+def fingerprint(lexicon: Lexicon, splits: Iterable[Split]) -> str:
+    """Equal for the same vocabularies, token ids and documents, whatever file or machine they came from."""
+    digest = hashlib.sha256(json.dumps([lexicon.words, lexicon.topic_words]).encode())
+    for split in splits:
+        digest.update(np.array([len(split), *split.bounds.tolist()], "<i8").data)
+        digest.update(np.ascontiguousarray(split.tokens, "<i4").data)
+    return digest.hexdigest()[:16]
+
+
 @dataclass(frozen=True)
 class Corpus:
     lexicon: Lexicon
@@ -119,7 +130,7 @@ class Corpus:
             ends = int((split.tokens == END).sum())
             sizes = {"docs": len(split), "sents": ends - 1, "tokens": len(split.tokens) - ends}
             counts |= {f"{name}_{unit}": size for unit, size in sizes.items()}
-        return counts | self.notes
+        return counts | self.notes | {"fingerprint": fingerprint(self.lexicon, self.splits.values())}
 
     def save(self, path: Path, compressed: bool = True) -> None:
         header: dict[str, Any] = {"format": FORMAT, "lexicon": self.lexicon.stored(), "notes": self.notes}
@@ -133,7 +144,11 @@ class Corpus:
             if gallery := split.gallery:
                 arrays |= {f"{name}_shown": gallery.shown, f"{name}_marked": gallery.marked}
                 arrays |= {"pictures": np.array(gallery.names, str), "features": gallery.features}
-        (np.savez_compressed if compressed else np.savez)(path, **arrays)
+        # As np.savez_compressed does, but at zlib's lowest level, which takes a third of the time.
+        with ZipFile(path, "w", ZIP_DEFLATED if compressed else ZIP_STORED, compresslevel=1) as archive:
+            for name, array in arrays.items():
+                with archive.open(f"{name}.npy", "w", force_zip64=True) as file:
+                    np.save(file, array, allow_pickle=False)
 
     @classmethod
     def load(cls, path: Path) -> Self:

@@ -15,7 +15,7 @@ from tgvae.corpus.own import tables
 from tgvae.corpus.own.columns import as_text
 from tgvae.corpus.own.decoding import lines
 from tgvae.corpus.own.members import Member
-from tgvae.corpus.prepared import END, HELD_OUT, SPECIAL_WORDS, UNKNOWN, Corpus
+from tgvae.corpus.prepared import END, HELD_OUT, SPECIAL_WORDS, UNKNOWN, Corpus, fingerprint
 from tgvae.errors import UserError
 from tgvae.external.export import items
 from tgvae.files import write_json
@@ -99,8 +99,9 @@ def _perplexities(settings: Outside, corpus: Corpus, rows: Rows) -> list[Score]:
         tokens = sum(item["tokens"] for item in sentences)
         if nats.sum() > 700 * tokens:
             raise UserError("The outside model's log probabilities are too low to give a finite perplexity.")
+        text = fingerprint(corpus.lexicon, [corpus.splits[name].head(settings.documents)])
         recipe = signature(
-            estimator="external", docs=len(nats), tokens=tokens, vocab=len(corpus.lexicon.words)
+            estimator="external", docs=len(nats), tokens=tokens, vocab=len(corpus.lexicon.words), text=text
         )
         scores.append(Score("ppl", math.exp(nats.sum() / tokens), recipe, name, blocks(nats, tokens)))
     return scores

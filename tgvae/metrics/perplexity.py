@@ -6,7 +6,7 @@ from pathlib import Path
 import torch
 
 from tgvae.config.likelihood import Likelihood
-from tgvae.corpus.prepared import HELD_OUT, Corpus, Split
+from tgvae.corpus.prepared import HELD_OUT, Corpus, Split, fingerprint
 from tgvae.files import write_json
 from tgvae.lineage.step import step
 from tgvae.metrics.score import Score, blocks, signature
@@ -35,7 +35,12 @@ def perplexities(model: Model, split: Split, settings: Likelihood) -> list[Score
     """Context comes from earlier sentences alone, except for `ppl_as_printed`."""
     pieces = model.pieces(split)
     totals = measure(model, pieces, settings.samples, settings.seed)
-    size = {"docs": len(split), "tokens": int(totals.tokens.sum()), "vocab": len(model.lexicon.words)}
+    size = {
+        "docs": len(split),
+        "tokens": int(totals.tokens.sum()),
+        "vocab": len(model.lexicon.words),
+        "text": fingerprint(model.lexicon, [split]),
+    }
     estimator = (
         {"estimator": "importance", "samples": settings.samples} if model.architecture.latent else EXACT
     )
