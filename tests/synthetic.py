@@ -106,6 +106,7 @@ def run(model, **changes):
     settings |= {
         "patience": 3,
         "cuda_graphs": False,
+        "sampled_words": 0,
         "seed": 1,
         "architecture": architecture(model) if isinstance(model, str) else model,
     }

@@ -11,6 +11,7 @@ import torch
 
 from tests import synthetic
 from tests.project import LM, PLUS, TGVAE
+from tgvae.cli.job import NO_ROOM
 from tgvae.errors import UserError
 from tgvae.training.stepper import Stepper
 from tgvae.training.trainer import fit, train
@@ -77,12 +78,13 @@ def terminate():
     signal.raise_signal(signal.SIGTERM)
 
 
+@pytest.mark.parametrize("sampled_words", [0, 10])
 @pytest.mark.parametrize(("architecture", "corpus"), synthetic.every_kind())
-def test_a_terminated_run_resumes_to_the_same_weights(architecture, corpus, at_step, tmp_path):
+def test_a_terminated_run_resumes_to_the_same_weights(architecture, corpus, sampled_words, at_step, tmp_path):
     noisy = architecture.model_copy(
         update={"network": architecture.network.model_copy(update={"dropout": 0.2})}
     )
-    run = synthetic.run(noisy, steps=12, validations=3)
+    run = synthetic.run(noisy, steps=12, validations=3, sampled_words=sampled_words)
     unbroken, history = fit(run, corpus, CPU)
     steps = at_step(5, terminate)
     with pytest.raises(UserError, match="saved at step 5"):
@@ -173,6 +175,18 @@ def test_a_full_disk_is_named_and_harms_nothing(project, twin):
     run = twin.run(*twin.workflow(**NEWS), preexec_fn=small_disk)
     assert run.returncode and "The disk is full" in run.stdout and not report.exists()
     assert twin.snakemake(**NEWS).returncode == 0 and twin.tgvae("audit").returncode == 0
+
+
+def test_a_disk_too_full_for_a_checkpoint_is_the_systems_error(corpus, at_step, tmp_path):
+    limits = resource.getrlimit(resource.RLIMIT_FSIZE)
+    at_step(2, terminate)
+    resource.setrlimit(resource.RLIMIT_FSIZE, (10_000, limits[1]))
+    try:
+        with pytest.raises(OSError) as failure:
+            fit(synthetic.run("lm"), corpus, CPU, tmp_path / "checkpoint")
+    finally:
+        resource.setrlimit(resource.RLIMIT_FSIZE, limits)
+    assert failure.value.errno in NO_ROOM and not any(tmp_path.iterdir())
 
 
 def test_a_diverging_cell_spares_the_others_and_its_old_model_is_not_taken_for_the_new(project, twin):

@@ -4,7 +4,6 @@ import math
 import numpy as np
 import pytest
 import torch
-import torch.nn.functional as F
 
 from tests.synthetic import random_model
 from tgvae.config.plan import MODELS
@@ -12,24 +11,11 @@ from tgvae.corpus.prepared import END, Split
 from tgvae.errors import UserError
 from tgvae.models import store
 from tgvae.models.likelihood import measure
-from tgvae.models.parts import softmax
 from tgvae.models.parts.topic_model import angular_diversity
 
 
 def one_piece(pieces, row):
     return pieces.batch(torch.tensor([row]), pieces.lengths[row])
-
-
-def test_cross_entropy_equals_torch_across_chunks(monkeypatch):
-    monkeypatch.setattr(softmax, "_chunk_rows", lambda bias: 4)
-    inputs = [torch.randn(*shape, requires_grad=True) for shape in ((5, 3, 6), (9, 6), (9,))]
-    targets = torch.randint(9, (5, 3))
-    ours, probabilities = softmax.cross_entropy(*inputs, targets)
-    plain = F.cross_entropy(F.linear(*inputs).flatten(0, 1), targets.flatten(), reduction="sum")
-    torch.testing.assert_close(ours, plain)
-    expected = F.linear(*inputs).softmax(2).gather(2, targets[..., None])[..., 0]
-    torch.testing.assert_close(probabilities, expected)
-    torch.testing.assert_close(torch.autograd.grad(ours / 3, inputs), torch.autograd.grad(plain / 3, inputs))
 
 
 def test_diversity_by_hand():
@@ -135,16 +121,6 @@ def test_damaged_and_newer_models_are_named(corpus, tmp_path):
     (tmp_path / store.DESCRIPTION).write_text(json.dumps({"format": store.FORMAT + 1}))
     with pytest.raises(UserError, match="newer"):
         store.load(tmp_path)
-
-
-def test_log_likelihood_equals_torch_across_blocks(monkeypatch):
-    monkeypatch.setattr(softmax, "CHUNK", {"cpu": 1})
-    inputs, targets = (
-        [10 * torch.randn(*shape) for shape in ((5, 3, 6), (1200, 6), (1200,))],
-        torch.randint(1200, (5, 3)),
-    )
-    expected = -F.cross_entropy(F.linear(*inputs).mT, targets, reduction="none")
-    torch.testing.assert_close(softmax.log_likelihood(*inputs, targets), expected, rtol=1e-5, atol=1e-3)
 
 
 def test_a_model_that_lacks_a_group_of_settings_is_named(corpus, tmp_path):

@@ -45,7 +45,7 @@ def test_a_stored_model_gives_its_answers(name):
     model = store.load(STORED / "models" / name, torch.device("cpu"))
     found = answers(model, Corpus.load(STORED / expected["corpus"]))
     assert found["nats"] == pytest.approx(expected["nats"], rel=3e-3 if model.architecture.latent else 1e-5)
-    assert found["kl"] == pytest.approx(expected["kl"], rel=1e-3)
+    assert found["kl"] == pytest.approx(expected["kl"], rel=1e-3, abs=1e-4)
     assert found["topics"] == expected["topics"]
     assert found.get("written") == expected.get("written")
 

@@ -84,11 +84,11 @@ def test_a_summary_depends_on_its_source_alone(name, copy_words, pairs, monkeypa
 
 @torch.no_grad()
 def test_padding_changes_nothing(pairs):
-    attention, embedded = random_model("seq2seq", pairs, copy_words=False).attention, torch.randn(1, 7, 16)
-    padded, exact = (attention.read(part, torch.tensor([4])) for part in (embedded, embedded[:, :4]))
+    attention, embedded = random_model("seq2seq", pairs, copy_words=False).attention, torch.randn(7, 1, 16)
+    padded, exact = (attention.read(part, torch.tensor([4])) for part in (embedded, embedded[:4]))
     state = torch.randn(1, 24)
     torch.testing.assert_close(attention(padded, state)[0], attention(exact, state)[0])
-    torch.testing.assert_close(padded.summary[:, 24:], attention.backwards(embedded[:, :4].flip(1))[1][0])
+    torch.testing.assert_close(padded.summary[:, 24:], attention.backwards(embedded[:4].flip(0))[1][0])
 
 
 @pytest.mark.parametrize("copy_words", [False, True])

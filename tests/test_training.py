@@ -107,7 +107,6 @@ def test_a_step_never_reads_from_the_device(architecture, corpus, monkeypatch):
     """Meta tensors have no values. A step must run on them to be captured in a CUDA graph."""
     autocast = torch.autocast
     monkeypatch.setattr(torch, "autocast", lambda kind, **options: autocast("cpu", **options))
-    monkeypatch.setattr("tgvae.models.parts.softmax._chunk_rows", lambda bias: 512)
     monkeypatch.setattr(torch, "is_autocast_enabled", lambda *kind: False)
     model = build(architecture, corpus.lexicon).to("meta")
     batch = model.pieces(corpus.splits["train"]).batch(torch.zeros(8, dtype=torch.long, device="meta"), 4)

@@ -1,21 +1,30 @@
 """Choosing the device and the precision by what the machine can do."""
 
+import ctypes
+import platform
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cache
 
 import torch
-import torch.nn.functional as F
-from torch import Tensor
+
+M_TRIM_THRESHOLD, M_MMAP_THRESHOLD = -1, -3  # from glibc's malloc.h
 
 
 def best_device() -> torch.device:
     if torch.cuda.is_available():
         return torch.device("cuda")
-    # Once glibc has freed a block this large, it reuses smaller ones. Otherwise it maps fresh pages
-    # for the logits of every step, and page faults take a sixth of the time.
-    torch.empty(31 << 20, dtype=torch.uint8)
+    reuse_freed_memory()
     return torch.device("cpu")
+
+
+@cache
+def reuse_freed_memory() -> None:
+    """By default glibc hands large blocks back to the system, and page faults take a third of a step."""
+    if platform.libc_ver()[0] == "glibc":
+        libc = ctypes.CDLL(None)
+        libc.mallopt(M_MMAP_THRESHOLD, 32 << 20)  # the most that it takes
+        libc.mallopt(M_TRIM_THRESHOLD, 1 << 30)
 
 
 @cache
@@ -40,12 +49,9 @@ def full_precision(device: torch.device) -> torch.autocast:
     return torch.autocast(device.type, enabled=False)
 
 
-def linear(inputs: Tensor, weight: Tensor, bias: Tensor) -> Tensor:
-    """F.linear, for a large layer. In float32 PyTorch calls MKL, which on AMD is half as fast as oneDNN."""
-    plain = torch.is_grad_enabled() or not inputs.is_cpu or torch.is_autocast_enabled("cpu")
-    if plain or not (torch.backends.mkl.is_available() and torch.backends.mkldnn.is_available()):
-        return F.linear(inputs, weight, bias)
-    return torch.ops.mkldnn._linear_pointwise(inputs, weight, bias, "none", [], "")
+def autocast_dtype(device: torch.device) -> torch.dtype:
+    """The type in which products are being computed."""
+    return torch.get_autocast_dtype(device.type) if torch.is_autocast_enabled(device.type) else torch.float32
 
 
 @contextmanager

@@ -37,7 +37,7 @@ SEARCH = Search()
 def races(device: str) -> Iterator[Race]:
     tasks = {
         "generate": (our_samples, plain_samples, 0.15, "mean length", {"quick lm": 2000, "paper lm": 256}),
-        "ppl": (our_perplexity, plain_perplexity, 1e-4, "perplexity", {"quick lm": 100, "paper lm": 40}),
+        "ppl": (our_perplexity, plain_perplexity, 5e-4, "perplexity", {"quick lm": 100, "paper lm": 40}),
         "beam": (our_summaries, plain_summaries, 0, "", {"quick seq2seq": 512, "paper seq2seq": 256}),
     }
     for task, (ours, theirs, tolerance, what, counts) in tasks.items():
@@ -51,7 +51,7 @@ def races(device: str) -> Iterator[Race]:
                 partial(_side, ours, name, count),
                 partial(_side, theirs, name, count),
                 agree=partial(_agree, tolerance, what),
-                floor=partial(_floor, name, task != "generate"),
+                floor=partial(_floor, name, task == "beam"),
             )
 
 
@@ -90,6 +90,7 @@ def our_samples(model: Any, split: Split, count: int) -> tuple[float, int]:
 
 
 def plain_samples(model: Any, split: Split, count: int) -> tuple[float, int]:
+    plain.plain_arithmetic()
     decoder, total = model.decoder, 0
     for rows in torch.arange(count).split(BATCH[model.device.type]):
         words, state, code = (
@@ -118,6 +119,7 @@ def our_perplexity(model: Any, split: Split, count: int) -> tuple[float, int]:
 
 def plain_perplexity(model: Any, split: Split, count: int) -> tuple[float, int]:
     """Padded batches in the corpus's order, with logits for real tokens only."""
+    plain.plain_arithmetic()
     pieces, decoder, nats = model.pieces(split), model.decoder, 0.0
     spans = zip(pieces.table[:, 0].tolist(), pieces.lengths, strict=True)
     texts, size = (

@@ -1,18 +1,21 @@
 """Our models with none of our tricks, and the speed of this machine's best matrix product."""
 
+from collections.abc import Callable
 from functools import cache, partial
 from unittest.mock import patch
 
 import torch
 import torch.nn.functional as F
-from torch import Tensor
-from torch.optim.adam import adam
+from torch import Tensor, nn
 
 from scripts.bench import inputs
 from scripts.bench.race import seconds_of
 from tgvae.config.study import resolve
 from tgvae.config.training import Run
-from tgvae.device import best_device, fast_dtype, linear
+from tgvae.device import best_device, fast_dtype
+from tgvae.kernels.products import linear
+from tgvae.models.parts.decoder import Decoder
+from tgvae.training.optimiser import BETA1, BETA2, EPSILON, MAX_GRADIENT_NORM
 
 
 def run_of(study: str, cell: str, **changes: object) -> Run:
@@ -23,17 +26,42 @@ def without_bfloat16() -> None:
     patch("tgvae.device.has_bfloat16", lambda kind: False).start()
 
 
-def plain_arithmetic() -> None:
-    """Float32, and PyTorch's own linear layer, cross-entropy and Adam, for the rest of this process."""
+class PlainAdam:
+    def __init__(self, weights: list[Tensor], tables: list[Tensor]) -> None:
+        self.weights = weights
+        self.adam = torch.optim.Adam(weights, betas=(BETA1, BETA2), eps=EPSILON)
 
-    def cross_entropy(features: Tensor, weight: Tensor, bias: Tensor, targets: Tensor) -> tuple[Tensor, None]:
+    def state(self) -> list[Tensor]:
+        return []
+
+    def step(self, learning_rate: Tensor) -> None:
+        nn.utils.clip_grad_norm_(self.weights, MAX_GRADIENT_NORM)
+        self.adam.param_groups[0]["lr"] = learning_rate.item()
+        self.adam.step()
+
+
+def plain_arithmetic() -> None:
+    """Float32, and PyTorch's own GRU, dropout, linear layer, loss and Adam, for the rest of this process."""
+
+    def target_log_probs(features: Tensor, weight: Tensor, bias: Tensor, targets: Tensor) -> Tensor:
         logits = F.linear(features, weight, bias).flatten(0, 1)
-        return F.cross_entropy(logits, targets.flatten(), reduction="sum"), None
+        return -F.cross_entropy(logits, targets.flatten(), reduction="none").view_as(targets)
+
+    def scorer(weight: Tensor, bias: Tensor) -> Callable[[Tensor, Tensor], Tensor]:
+        return lambda features, targets: target_log_probs(features, weight, bias, targets)
 
     without_bfloat16()
-    patch("tgvae.models.parts.softmax.cross_entropy", cross_entropy).start()
-    patch("tgvae.models.parts.softmax.linear", F.linear).start()
-    patch("tgvae.training.stepper.adam", lambda *a, lr, fused, **k: adam(*a, lr=lr.item(), **k)).start()
+    replacements = {
+        "kernels.gru.GRU.is_fused": True,
+        "kernels.dropout.Dropout.forward": nn.Dropout.forward,
+        "models.parts.decoder.Decoder.embed_distinct": Decoder.embed,
+        "models.parts.softmax.target_log_probs": target_log_probs,
+        "models.parts.softmax.Scorer": scorer,
+        "models.parts.softmax.linear": F.linear,
+        "training.stepper.Optimiser": PlainAdam,
+    }
+    for name, replacement in replacements.items():
+        patch(f"tgvae.{name}", replacement).start()
 
 
 @cache

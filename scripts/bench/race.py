@@ -43,6 +43,14 @@ def close(ours: float, theirs: float, tolerance: float, what: str) -> str:
     return text
 
 
+def no_worse(ours: float, theirs: float, tolerance: float, what: str) -> str:
+    """For a measure on which lower is better."""
+    text = f"{what} {ours:.5g} and {theirs:.5g}"
+    if not ours <= (1 + tolerance) * theirs:
+        raise AssertionError(f"Our result is worse: {text}")
+    return text
+
+
 def seconds_of(job: Job) -> float:
     start = time.perf_counter()
     job()

@@ -13,6 +13,7 @@ defaults:  # the paper's sizes, and our choice where it states none
     validations: 12
     validation_documents: 2000
     patience: 4
+    sampled_words: 1500
     cuda_graphs: false  # until tests/test_cuda.py has passed on a GPU
   likelihood: {samples: 20, documents: null}
   sampling: {sentences: 10000, per_topic: 100, temperatures: [0.6, 0.8, 1.0, 1.2], per_temperature: 1000}

@@ -5,6 +5,8 @@ from pydantic import NonNegativeInt, PositiveFloat, PositiveInt
 from tgvae.config.base import Settings
 from tgvae.config.model import Architecture
 
+WORTH_SAMPLING = 2.5  # times the sampled words, in a vocabulary
+
 
 class Training(Settings):
     steps: PositiveInt
@@ -16,6 +18,13 @@ class Training(Settings):
     patience: PositiveInt
     """Training stops after this many validations in a row bring no gain."""
     cuda_graphs: bool
+    sampled_words: NonNegativeInt
+    """A step's softmax takes its own targets and a draw of about this many words. With 0 it takes all."""
+
+    def words_to_sample(self, vocabulary: int, device: str) -> int:
+        """`sampled_words` where sampling pays, and else 0."""
+        pays = device == "cpu" and vocabulary > WORTH_SAMPLING * self.sampled_words
+        return self.sampled_words if pays else 0
 
 
 class Run(Training):

@@ -10,8 +10,8 @@ from tgvae.config.sampling import Drawing
 from tgvae.corpus.prepared import END, UNKNOWN
 from tgvae.decoding.guide import Guide
 from tgvae.device import fast_arithmetic, fast_dtype
+from tgvae.kernels.scoring import LOG2_E
 from tgvae.models.base import Model
-from tgvae.models.parts.softmax import LOG2_E
 from tgvae.progress import bar
 
 MAX_WORDS, BLOCK = 100, 64

@@ -8,7 +8,7 @@ import torch
 from torch import Tensor
 
 from tgvae.config.model import Architecture
-from tgvae.corpus.prepared import END, Lexicon, Split
+from tgvae.corpus.prepared import END, UNKNOWN, Lexicon, Split
 
 
 @dataclass
@@ -70,6 +70,15 @@ class Pieces:
         places = stop[:, None] + self.context_offsets
         context = self.topic_stream[places.where(places >= first[:, None], len(self.topic_stream) - 1)]
         return Batch(words.long(), context.long())
+
+    def target_counts(self, words: int) -> Tensor:
+        """[words]: how often each is a target. Ids beyond them count as <unk>."""
+        counts = torch.zeros(words, dtype=torch.long, device=self.device)
+        for length, members in self.by_length.items():
+            for starts in self.table[members, :1].split(100_000):
+                targets = self.tokens[starts + torch.arange(length, device=self.device)].flatten()
+                counts += targets.where(targets < words, UNKNOWN).bincount(minlength=words)
+        return counts
 
     def shuffle_contexts(self, seed: int) -> None:
         """Give each piece that has a context that of another, drawn from the whole split."""

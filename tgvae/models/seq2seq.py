@@ -50,17 +50,20 @@ class Seq2Seq(Model):
         memory = self._encode(batch)
         z, kl, prior_loss = self.infer(batch, memory.summary, kl_weight)
         features, weights = self._follow(batch, memory, z)
-        if self.gate is None:
-            words = self.decoder.output.loss(features, z, self._known(batch.targets))
-        else:
-            words = -self._log_prob(batch, features, weights, z).sum()
+        words, log_probs = self.decoder.output.predict(features, self._known(batch.targets))
+        if self.gate is not None:
+            words = -self._with_copying(log_probs, batch, features, weights).sum()
         return words + kl_weight * kl.sum() + prior_loss
 
     def evidence(self, batch: Batch, samples: int) -> Evidence:
         assert isinstance(batch, PairBatch)
         memory = self._encode(batch)
         z, kl, _ = self.infer(batch, memory.summary, 1)
-        elbo = self._log_prob(batch, *self._follow(batch, memory, z), z).sum(0) - kl
+        features, weights = self._follow(batch, memory, z)
+        log_probs = self.decoder.output.score(features, self._known(batch.targets))
+        if self.gate is not None:
+            log_probs = self._with_copying(log_probs, batch, features, weights)
+        elbo = log_probs.sum(0) - kl
         return Evidence(elbo, elbo, kl.float(), elbo)
 
     def begin(self, batch: PairBatch) -> tuple[Tensor, Sequence[Tensor]]:
@@ -97,7 +100,8 @@ class Seq2Seq(Model):
         return words.masked_fill(words >= len(self.lexicon.words), UNKNOWN)
 
     def _encode(self, batch: PairBatch) -> Memory:
-        return self.attention.read(self.decoder.embed(self._known(batch.source)), batch.source_lengths)
+        embedded = self.decoder.embed_distinct(self._known(batch.source).T)
+        return self.attention.read(embedded, batch.source_lengths)
 
     def _first_state(self, memory: Memory, z: Tensor) -> Tensor:
         return self.decoder.first_state(torch.cat([memory.summary, z], 1))[0]
@@ -123,12 +127,10 @@ class Seq2Seq(Model):
             weights.append(step_weights)
         return self.decoder.dropout(torch.stack(features)), torch.stack(weights)
 
-    def _log_prob(self, batch: PairBatch, features: Tensor, weights: Tensor, z: Tensor) -> Tensor:
-        """[L, B]. With copying, a rare word that the source holds is itself; any other rare word is <unk>."""
+    def _with_copying(self, log_probs: Tensor, batch: PairBatch, features: Tensor, weights: Tensor) -> Tensor:
+        """[L, B], from the softmax's. A rare word that the source holds is itself; any other is <unk>."""
+        assert self.gate is not None
         known = self._known(batch.targets)
-        if self.gate is None:
-            return self.decoder.output.log_prob(features, z, known)
-        log_probs = self.decoder.output(features, z).gather(2, known[..., None])[..., 0]  # with a gradient
         targets = batch.targets.where((batch.targets[..., None] == batch.source).any(2), known)
         copied = (weights * (targets[..., None] == batch.source)).sum(2)
         gate = self.gate(features)[..., 0].float().sigmoid()

@@ -37,8 +37,8 @@ class TopicSoftmax(Softmax):
         gate = 2 * projected[..., -1:].sigmoid()
         return torch.cat([projected[..., :-1] + self.from_latent(z), (gate * topics).to(gate.dtype)], 2)
 
-    def weights(self) -> Tensor:
-        return torch.cat([self.weight, self.topic_bias], 1)
+    def tables(self) -> list[Tensor]:
+        return [self.weight, self.topic_bias]
 
 
 class TGVAEPlus(VAE):

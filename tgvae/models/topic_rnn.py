@@ -6,11 +6,11 @@ from torch import Tensor, nn
 
 from tgvae.config.model import Architecture
 from tgvae.corpus.prepared import Lexicon, Split
-from tgvae.device import linear
+from tgvae.kernels.products import linear
 from tgvae.models.batches import Batch, bag_of_words
 from tgvae.models.lm import LanguageModel
 from tgvae.models.parts.decoder import Decoder
-from tgvae.models.parts.softmax import Softmax, cross_entropy, log_likelihood
+from tgvae.models.parts.softmax import Softmax
 from tgvae.models.parts.topic_model import GaussianEncoder
 
 RULED_OUT = -30.0  # added to the logit of a word of the other class
@@ -28,8 +28,8 @@ class GatedSoftmax(Softmax):
         is_topic_word = torch.as_tensor(lexicon.topic_index() < len(lexicon.topic_words))
         self.register_buffer("classes", F.one_hot(is_topic_word.long(), 2).float(), persistent=False)
 
-    def weights(self) -> Tensor:
-        return torch.cat([self.weight, self.topic_bias, RULED_OUT * (1 - self.classes)], 1)
+    def tables(self) -> list[Tensor]:
+        return [self.weight, self.topic_bias, RULED_OUT * (1 - self.classes)]
 
     def given(self, classes: Tensor, states: Tensor, theta: Tensor) -> Tensor:
         """The features for p(w | l, h, theta), with l one-hot [L, B, 2]."""
@@ -47,12 +47,12 @@ class GatedSoftmax(Softmax):
 
     def log_prob(self, states: Tensor, code: Tensor, targets: Tensor) -> Tensor:
         classes = self.classes[targets]
-        words = log_likelihood(self.given(classes, states, code), self.weights(), self.bias, targets)
+        words = self.score(self.given(classes, states, code), targets)
         return words + (classes * self.gate(states).log_softmax(2, torch.float32)).sum(2)
 
     def loss(self, states: Tensor, code: Tensor, targets: Tensor) -> Tensor:
         classes = self.classes[targets]
-        words, _ = cross_entropy(self.given(classes, states, code), self.weights(), self.bias, targets)
+        words = self.predict(self.given(classes, states, code), targets).loss
         return words - (classes * self.gate(states).log_softmax(2, torch.float32)).sum()
 
 

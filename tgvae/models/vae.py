@@ -36,7 +36,7 @@ class VAE(LatentModel):
         self.to_posterior = Posterior(2 * network.hidden, components, self.latent, self.architecture.flows)
 
     def posterior(self, batch: Batch, prior: Mixture) -> Mixture:
-        return self.to_posterior(self.encoder(self.decoder.embed(batch.targets)))
+        return self.to_posterior(self.encoder(self.decoder.embed_distinct(batch.targets)))
 
     def expected_code(self, batch: Batch) -> Tensor:
         return self.posterior(batch, self.prior(batch)[0]).expectation()

@@ -2,6 +2,7 @@
 
 import json
 import logging
+import re
 import signal
 import time
 from pathlib import Path
@@ -16,6 +17,7 @@ from tgvae.errors import UserError
 from tgvae.files import staging
 
 FIRST_WAIT, LONGEST_WAIT = 2, 120  # seconds between checkpoints; the wait doubles from one to the other
+PATIENCE = 30  # it is also this many times as long as saving took, which counts for a large model
 
 log = logging.getLogger(__name__)
 
@@ -25,7 +27,8 @@ class Checkpoints:
 
     def __init__(self, path: Path | None) -> None:
         self.path, self.stopping = path, False
-        self.wait, self.last = FIRST_WAIT, time.monotonic()
+        self.wait: float = FIRST_WAIT
+        self.last = time.monotonic()
         self.saved: dict[str, Tensor] = {}
         if path and path.exists():
             try:
@@ -47,7 +50,7 @@ class Checkpoints:
         saved, self.saved = self.saved, {}
         if not saved:
             return {}
-        for name, tensor in tensors.items():
+        for name, tensor in _distinct(tensors).items():
             tensor.copy_(saved[name])
         torch.set_rng_state(saved["random.cpu"])
         if "random.cuda" in saved and torch.cuda.is_available():
@@ -61,14 +64,16 @@ class Checkpoints:
         stopping = self.stopping
         if not self.path or not (stopping or time.monotonic() - self.last > self.wait):
             return
-        state = {name: tensor.to("cpu", copy=True) for name, tensor in tensors.items()}
+        start = time.monotonic()
+        state = {name: tensor.cpu() for name, tensor in _distinct(tensors).items()}
         state["history"] = torch.frombuffer(bytearray(json.dumps(history).encode()), dtype=torch.uint8)
         state["random.cpu"] = torch.get_rng_state()
         if torch.cuda.is_initialized():
             state["random.cuda"] = torch.cuda.get_rng_state()
         with staging(self.path.parent) as draft:
-            draft(self.path).write_bytes(safetensors.torch.save(state))
-        self.wait, self.last = min(2 * self.wait, LONGEST_WAIT), time.monotonic()
+            _save(state, draft(self.path))
+        self.last = time.monotonic()
+        self.wait = min(max(2 * self.wait, PATIENCE * (self.last - start)), LONGEST_WAIT)
         if stopping:
             raise UserError(
                 f"Training was stopped, and saved at step {history['steps']:,}. The same command carries on."
@@ -76,3 +81,19 @@ class Checkpoints:
 
     def _stop(self, *details: object) -> None:
         self.stopping = True
+
+
+def _distinct(tensors: dict[str, Tensor]) -> dict[str, Tensor]:
+    """With tied weights under one name, since safetensors refuses shared memory."""
+    by_address = {tensor.data_ptr() or name: name for name, tensor in tensors.items()}
+    return {name: tensors[name] for name in by_address.values()}
+
+
+def _save(state: dict[str, Tensor], path: Path) -> None:
+    """Straight from the tensors' memory. A full disk is an OSError here as everywhere else."""
+    try:
+        safetensors.torch.save_file(state, path)
+    except SafetensorError as error:
+        if number := re.search(r"os error (\d+)", str(error)):
+            raise OSError(int(number[1]), str(error)) from error
+        raise

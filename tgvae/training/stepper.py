@@ -1,54 +1,48 @@
 """One optimisation step, run eagerly or replayed from a CUDA graph."""
 
-from itertools import chain
-from typing import Any
-
 import torch
-from torch import Tensor, nn
-from torch.optim.adam import adam
+from torch import Tensor
 
 from tgvae.device import fast_arithmetic
 from tgvae.models.base import Model
 from tgvae.models.batches import Pieces
-
-MAX_GRADIENT_NORM = 100.0  # of the loss per sentence: about 5 per token
-ADAM: dict[str, Any] = {
-    "beta1": 0.9,
-    "beta2": 0.99,
-    "eps": 1e-8,
-    "weight_decay": 0,
-    "amsgrad": False,
-    "maximize": False,
-}
+from tgvae.models.parts.candidates import Proposal
+from tgvae.training.optimiser import Optimiser
 
 
 class Stepper:
     """All that varies between steps is kept in device tensors, since a graph freezes Python numbers."""
 
-    def __init__(self, model: Model, pieces: Pieces, batch: int, cuda_graphs: bool) -> None:
+    def __init__(
+        self, model: Model, pieces: Pieces, batch: int, cuda_graphs: bool, sampled_words: int = 0
+    ) -> None:
+        """With `sampled_words`, steps use a sampled softmax. Its shapes vary, so it is for a CPU."""
         self.model, self.pieces, device = model, pieces, model.device
         self.rows = torch.zeros(batch, dtype=torch.long, device=device)
         self.learning_rate, self.kl_weight, self.loss = (torch.zeros((), device=device) for _ in range(3))
-        self.weights = [weight for weight in model.parameters() if weight.requires_grad]
-        # Adam's two moments and its count. Its class would spend a second on importing PyTorch's compiler.
-        self.adam = [[torch.zeros_like(weight) for weight in self.weights] for _ in range(2)]
-        self.adam.append([torch.zeros((), device=device) for _ in self.weights])
+        words = len(model.lexicon.words)
+        self.proposal = Proposal(pieces.target_counts(words), sampled_words) if sampled_words else None
+        weights = [weight for weight in model.parameters() if weight.requires_grad]
+        self.optimiser = Optimiser(weights, model.decoder.tables() if sampled_words else [])
         self.graphs = self._capture() if cuda_graphs and device.type == "cuda" else {}
         for tensor in self.tensors().values():  # which warming up has filled
             tensor.zero_()
 
-    def __call__(self, length: int, rows: Tensor, learning_rate: float, kl_weight: float) -> None:
+    def __call__(
+        self, length: int, rows: Tensor, learning_rate: float, kl_weight: float, whole_softmax: bool = False
+    ) -> None:
         self.rows.copy_(rows)
         self.learning_rate.fill_(learning_rate)
         self.kl_weight.fill_(kl_weight)
         if self.graphs:
             self.graphs[length].replay()
         else:
-            self._step(length)
+            with self.model.decoder.sampling(None if whole_softmax else self.proposal):
+                self._step(length)
 
     def tensors(self) -> dict[str, Tensor]:
         """All that one step leaves for the next, apart from the model."""
-        return {"loss": self.loss} | {str(number): tensor for number, tensor in enumerate(chain(*self.adam))}
+        return {"loss": self.loss} | {str(n): tensor for n, tensor in enumerate(self.optimiser.state())}
 
     def take_loss(self) -> float:
         """The loss summed since the last call. This waits for the device."""
@@ -63,21 +57,7 @@ class Stepper:
         # Per sentence and not per token: every token then weighs the same, whatever its batch's length,
         # and gradients stay in range where autocast runs cuDNN's GRU in float16.
         (loss / len(self.rows)).backward()
-        nn.utils.clip_grad_norm_(self.weights, MAX_GRADIENT_NORM)
-        first, second, counts = self.adam
-        gradients: Any = [weight.grad for weight in self.weights]
-        with torch.no_grad():
-            adam(
-                [*self.weights],
-                gradients,
-                first,
-                second,
-                [],
-                counts,
-                lr=self.learning_rate,
-                fused=True,
-                **ADAM,
-            )
+        self.optimiser.step(self.learning_rate)
         self.loss += loss.detach()
 
     def _capture(self) -> dict[int, torch.cuda.CUDAGraph]:

@@ -28,6 +28,7 @@ from tgvae.training.checkpoint import Checkpoints
 from tgvae.training.stepper import Stepper
 
 WARM_UP, COOL_DOWN = 0.03, 0.6  # shares of training over which the learning rate rises, and falls to 0
+WHOLE_SOFTMAX = 0.01  # the last share of training, in which the softmax is not sampled
 CHECK_EVERY = 20  # steps between looks at the loss, each of which makes a GPU wait
 REPORT_EVERY = 30  # seconds
 
@@ -71,6 +72,7 @@ def batches(pieces: Pieces, size: int, seed: int) -> Iterator[tuple[int, Tensor]
 @dataclass
 class History:
     steps: int = 0
+    sampled_steps: int = 0
     tokens: int = 0
     loss: float = 0  # summed since the last validation
     curve: list[dict[str, float]] = field(default_factory=list)
@@ -84,7 +86,8 @@ class Trainer:
         self.anneal = run.architecture.latent.anneal if run.architecture.latent else 0
         self.pieces = model.pieces(corpus.splits["train"], as_trained=True)
         self.valid = model.pieces(corpus.splits["valid"].head(run.validation_documents), as_trained=True)
-        self.stepper = Stepper(model, self.pieces, run.batch, run.cuda_graphs)
+        self.sampled_words = run.words_to_sample(len(model.lexicon.words), model.device.type)
+        self.stepper = Stepper(model, self.pieces, run.batch, run.cuda_graphs, self.sampled_words)
         self.best_weights = {name: tensor.clone() for name, tensor in model.state_dict().items()}
 
     def tensors(self) -> dict[str, Tensor]:
@@ -126,13 +129,18 @@ class Trainer:
             else "early stop",
             "best_step": history.best["step"],
             "precision": "bfloat16" if has_bfloat16(self.model.device.type) else "float32",
+            "softmax": {"sampled_words": self.sampled_words, "sampled_steps": history.sampled_steps},
             "cuda_graphs": bool(self.stepper.graphs),
             "curve": history.curve,
         }
 
     def _step(self, length: int, rows: Tensor, progress: float) -> None:
         kl_weight = min(1, progress / self.anneal) if self.anneal else 1
-        self.stepper(length, rows, self.run.learning_rate * learning_rate_factor(progress), kl_weight)
+        learning_rate = self.run.learning_rate * learning_rate_factor(progress)
+        whole_softmax = not self.sampled_words or progress > 1 - WHOLE_SOFTMAX
+        self.stepper(length, rows, learning_rate, kl_weight, whole_softmax)
+        if not whole_softmax:
+            self.history.sampled_steps += 1
         self.history.steps += 1
         self.history.tokens += length * len(rows)
         if self.history.steps % CHECK_EVERY == 0:

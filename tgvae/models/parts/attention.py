@@ -6,6 +6,8 @@ from typing import NamedTuple
 import torch
 from torch import Tensor, nn
 
+from tgvae.kernels.gru import GRU, Distinct
+
 
 class Memory(NamedTuple):
     states: Tensor  # [B, S, 2H]
@@ -18,16 +20,20 @@ class Attention(nn.Module):
     def __init__(self, embedding: int, hidden: int) -> None:
         super().__init__()
         # Two GRUs that both meet the padding last need no packing, which a CUDA graph could not replay.
-        self.forwards, self.backwards = (nn.GRU(embedding, hidden, batch_first=True) for _ in range(2))
+        self.forwards, self.backwards = (GRU(embedding, hidden) for _ in range(2))
         self.to_keys, self.to_query = nn.Linear(2 * hidden, hidden), nn.Linear(hidden, hidden, bias=False)
         self.to_score = nn.Linear(hidden, 1, bias=False)
 
-    def read(self, embedded: Tensor, lengths: Tensor) -> Memory:
-        """[B, S, E]. What stands beyond `lengths` changes nothing."""
-        rows, places = (torch.arange(size, device=lengths.device) for size in embedded.shape[:2])
-        mirror = rows[:, None], (lengths[:, None] - 1 - places).clamp(min=0)
-        ahead, back = self.forwards(embedded)[0], self.backwards(embedded[mirror])[0][mirror]
-        states, summary = torch.cat([ahead, back], 2), torch.cat([ahead[rows, lengths - 1], back[:, 0]], 1)
+    def read(self, embedded: Tensor | Distinct, lengths: Tensor) -> Memory:
+        """[S, B, E]. What stands beyond `lengths` changes nothing."""
+        ahead = self.forwards(embedded)[0]
+        places = torch.arange(len(ahead), device=lengths.device)
+        rows = torch.arange(len(lengths), device=lengths.device)
+        mirrored = (lengths - 1 - places[:, None]).clamp(min=0)  # [S, B]
+        back = self.backwards(embedded[mirrored, rows])[0]
+        back = back.flatten(0, 1).index_select(0, (mirrored * len(rows) + rows).T.flatten())
+        states = torch.cat([ahead.transpose(0, 1), back.view(len(rows), len(places), -1)], 2)
+        summary = torch.cat([ahead[lengths - 1, rows], back[:: len(places)]], 1)
         keys = self.to_keys(states)
         return Memory(states.to(keys.dtype), keys, places >= lengths[:, None], summary)
 

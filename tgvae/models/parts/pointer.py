@@ -10,7 +10,6 @@ from tgvae.config.model import Architecture, Network
 from tgvae.corpus.prepared import Lexicon, Split
 from tgvae.models.batches import Batch, Pieces
 from tgvae.models.parts.decoder import Decoder
-from tgvae.models.parts.softmax import cross_entropy
 
 ORDERS = 3
 NOTHING, RULED_OUT = -1, -1e4  # in a history, before the document starts; and the score of such a place
@@ -73,11 +72,9 @@ class PointingDecoder(Decoder):
         self.pointer = Pointer(network.hidden, self.embedding, span)
 
     def loss(self, batch: Batch, code: Tensor) -> Tensor:
-        states, output = self(batch.inputs, code)[0], self.output
-        alone, likelihood = cross_entropy(
-            output.features(states, code), output.weights(), output.bias, batch.targets
-        )
-        return alone - self._mixed(likelihood, states, batch).sum()
+        states = self(batch.inputs, code)[0]
+        alone, log_probs = self.output.predict(self.output.features(states, code), batch.targets)
+        return alone - self._mixed(log_probs.detach().exp(), states, batch).sum()
 
     def log_prob(self, batch: Batch, code: Tensor) -> Tensor:
         states = self(batch.inputs, code)[0]

@@ -1,21 +1,22 @@
 """The approximate posterior q(z | y): a sentence encoder, a mixture and a Householder flow (section 3.1)."""
 
 import torch
-import torch.nn.functional as F
 from torch import Tensor, nn
 
 from tgvae.device import full_precision
+from tgvae.kernels.gru import GRU, Distinct
+from tgvae.kernels.reflections import product_of_reflections
 from tgvae.models.parts.mixture import Mixture
 
 
 class Encoder(nn.Module):
     def __init__(self, embedding: int, hidden: int) -> None:
         super().__init__()
-        self.rnn = nn.GRU(embedding, hidden, bidirectional=True)
+        self.rnn = GRU(embedding, hidden, bidirectional=True)
 
-    def forward(self, embedded: Tensor) -> Tensor:
+    def forward(self, embedded: Tensor | Distinct) -> Tensor:
         """[L, B, E] -> [B, 2H], the last state of each direction."""
-        return torch.cat(tuple(self.rnn(embedded)[1]), 1)
+        return self.rnn.last_states(embedded)
 
 
 class HouseholderFlow(nn.Module):
@@ -26,14 +27,11 @@ class HouseholderFlow(nn.Module):
     def forward(self, vector: Tensor) -> Tensor:
         """[B, features] -> H = H_K ... H_1, [B, Z, Z] (equation 13). Each v_k is linear in the one before."""
         with full_precision(vector.device):  # rounding would leave H only roughly orthogonal
-            vector, units = vector.float(), []
+            vector, vectors = vector.float(), []
             for layer in self.layers:
                 vector = layer(vector)
-                units.append(F.normalize(vector, dim=1)[..., None])
-            product = torch.eye(vector.shape[1], device=vector.device).expand(len(vector), -1, -1)
-            for unit in units:
-                product = torch.baddbmm(product, unit, unit.mT @ product, alpha=-2)
-            return product
+                vectors.append(vector)
+            return product_of_reflections(torch.stack(vectors, 1))
 
 
 class Posterior(nn.Module):

@@ -7,6 +7,7 @@ import torch.nn.functional as F
 from torch import Tensor, nn
 
 from tgvae.device import full_precision
+from tgvae.models.batches import bag_of_words
 
 # Adam moves a weight by about the learning rate a step, and a topic's logits have to travel several nats.
 LOGIT_GAIN = 30.0
@@ -53,18 +54,21 @@ class NeuralTopicModel(nn.Module):
         with full_precision(theta.device):
             return self.mix(theta).log_softmax(-1)
 
-    def forward(self, bag: Tensor, beta: Tensor, kl_weight: Tensor | float) -> tuple[Tensor, Tensor]:
+    def forward(self, context: Tensor, beta: Tensor, kl_weight: Tensor | float) -> tuple[Tensor, Tensor]:
         """log t [B, T] for one draw of theta, and the summed loss: -L_t of equation 7, less the diversity."""
+        bag = bag_of_words(context, beta.shape[1])
         mean, deviation, kl = self.encoder(bag)
         log_usage = self.log_usage(mean + deviation * torch.randn_like(mean))
         with full_precision(bag.device):
-            reconstruction = (bag * (log_usage.exp() @ beta + 1e-12).log()).sum()  # equation 3
+            # Equation 3, for each word of the context. Padding gets the probability 1.
+            probabilities = (log_usage.exp() @ F.pad(beta, (0, 1), value=1)).gather(1, context)
+            reconstruction = (probabilities + 1e-12).log().sum()
             diversity = self.diversity * len(bag) * angular_diversity(beta)
         return log_usage, kl_weight * kl - reconstruction - diversity
 
-    def expected_log_usage(self, bag: Tensor) -> Tensor:
+    def expected_log_usage(self, context: Tensor) -> Tensor:
         """log E[t] over fixed draws of theta. The prior is linear in t, so this integrates theta out."""
-        mean, deviation, _ = self.encoder(bag)
+        mean, deviation, _ = self.encoder(bag_of_words(context, self.logits.shape[1]))
         return self.log_usage(mean + deviation * self.fixed_noise).logsumexp(0).log_softmax(1)
 
 

@@ -5,7 +5,7 @@ from torch import Tensor
 
 from tgvae.config.model import Architecture
 from tgvae.corpus.prepared import Lexicon
-from tgvae.models.batches import Batch, bag_of_words
+from tgvae.models.batches import Batch
 from tgvae.models.parts.mixture import Mixture
 from tgvae.models.parts.prior import Prior
 from tgvae.models.parts.topic_model import NeuralTopicModel, feed_forward
@@ -21,10 +21,9 @@ class TopicPrior(Prior):
 
     def forward(self, batch: Batch, kl_weight: Tensor | float = 1) -> tuple[Mixture, Tensor | float]:
         beta = self.beta()
-        bag = bag_of_words(batch.context, beta.shape[1])
         if not self.training:
-            return self.mixture(self.topic_model.expected_log_usage(bag), beta), 0.0
-        log_usage, loss = self.topic_model(bag, beta, kl_weight)
+            return self.mixture(self.topic_model.expected_log_usage(batch.context), beta), 0.0
+        log_usage, loss = self.topic_model(batch.context, beta, kl_weight)
         return self.mixture(log_usage, beta), loss
 
     def unconditional(self, count: int) -> Mixture:

@@ -1,0 +1,73 @@
+"""The output layer as it scores held-out text: over the whole vocabulary, with no gradient."""
+
+import math
+
+import torch
+from torch import Tensor
+
+from tgvae.device import fast_dtype, full_precision
+from tgvae.kernels.products import linear
+
+# A vocabulary lists its words by falling frequency, and these first ones hold most of the probability.
+COMMON_WORDS = 1024
+LOG2_E = math.log2(math.e)  # in float32, exp2 is four times as quick as exp
+# Logits are computed in tiles of rows by words. A CPU is fastest while they fit its cache.
+TILE = {"cpu": (1024, 1024), "cuda": (32_768, 8192)}
+
+
+class Scorer:
+    """All is in float32 but one sum: that of the odds of rare words other than the target.
+
+    A CPU with bfloat16 takes that sum in it. It has many small terms, so their rounding errors cancel.
+    """
+
+    @torch.no_grad()
+    def __init__(self, weight: Tensor, bias: Tensor) -> None:
+        self.weight, self.bias = weight, bias
+        self.tile_rows, self.tile_words = TILE[weight.device.type]
+        rounds = weight.device.type == "cpu" and fast_dtype(weight.device) == torch.bfloat16
+        self.common = min(COMMON_WORDS, len(bias)) if rounds else len(bias)
+        self.rare = torch.cat([weight[self.common :].bfloat16(), bias[self.common :, None].bfloat16()], 1)
+
+    @torch.no_grad()
+    def __call__(self, features: Tensor, targets: Tensor) -> Tensor:
+        """Features [..., F] and targets [...] -> their log probabilities [...]."""
+        rows, words = features.flatten(0, -2).float(), targets.flatten()
+        parts = math.ceil(len(rows) / self.tile_rows)
+        with full_precision(rows.device):
+            found = [
+                self._log_probs(*part) for part in zip(rows.chunk(parts), words.chunk(parts), strict=True)
+            ]
+        return torch.cat(found).view_as(targets)
+
+    def _log_probs(self, rows: Tensor, targets: Tensor) -> Tensor:
+        own = torch.linalg.vecdot(rows, self.weight[targets]) + self.bias[targets]
+        total = self._log_total(rows, self.common)
+        if len(self.rare):
+            total = total.logaddexp(self._rare_log_total(rows, targets, own))
+            if not (total.abs() < 80).all():  # beyond that, odds leave the range of a float
+                total = self._log_total(rows, len(self.bias))
+        return own - total
+
+    def _log_total(self, rows: Tensor, words: int) -> Tensor:
+        """[N]: the log of the summed odds of the first `words`."""
+        totals = []
+        weights, biases = (part[:words].split(self.tile_words) for part in (self.weight, self.bias))
+        for weight, bias in zip(weights, biases, strict=True):
+            logits = linear(rows, weight, bias)
+            top = logits.amax(1, keepdim=True)
+            totals.append(logits.sub_(top).mul_(LOG2_E).exp2_().sum(1).log() + top[:, 0])
+        return torch.stack(totals).logsumexp(0)
+
+    def _rare_log_total(self, rows: Tensor, targets: Tensor, own: Tensor) -> Tensor:
+        """[N]: the same for the rare words. The target's logit is `own`."""
+        columns = torch.cat([rows, torch.ones(len(rows), 1)], 1).bfloat16().T.contiguous()
+        block = self.tile_words * (self.tile_rows // len(rows))
+        total = own.exp().masked_fill(targets < self.common, 0)
+        for number, weight in enumerate(self.rare.split(block)):
+            odds = (weight @ columns).exp_()  # [block, N]
+            place = targets - self.common - number * block
+            inside = ((place >= 0) & (place < block)).nonzero()[:, 0]
+            odds[place[inside], inside] = 0
+            total += odds.sum(0)
+        return total.log()
