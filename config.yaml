@@ -17,6 +17,7 @@ corpora:
       sha256: c40f74a18d3b61f90feba1e17730e0d38e8b97c05fde7008942e91923d1658fe
     reading: {layout: imdb}
     vocabulary: &paper-vocabulary {min_count: 10, topic_min_documents: 100, topic_drop_top: 0.001}
+    rough_words: 36000
   20ng:  # 20 Newsgroups (Lang 1995)
     source:
       file: 20news-bydate.tar.gz
@@ -112,7 +113,7 @@ variants:
   lr-0.012: {training: {learning_rate: 0.012}}
 
 studies:
-  quick:  # every kind of model, in minutes on two cores; only lm and tgvae-plus train long enough to compare
+  quick:  # every kind of model, in minutes on two cores; lm, tgvae and tgvae-plus get equal, longer budgets
     datasets: [news]
     seeds: [1]
     settings: &small
@@ -129,7 +130,8 @@ studies:
       - {model: lda-lstm, topics: 10}
       - {model: topic-rnn, topics: 10}
       - {model: tdlm, topics: 10}
-      - {model: tgvae, topics: 10, flows: 10, variant: [default, leak, unbounded-flow, both-faults]}
+      - {model: tgvae, topics: 10, flows: 10, settings: *long}
+      - {model: tgvae, topics: 10, flows: 10, variant: [leak, unbounded-flow, both-faults]}
       - {model: tgvae-plus, topics: 10, settings: *long}
     summaries:
       datasets: [news-headlines]
@@ -211,10 +213,20 @@ studies:
         training: {steps: 1200, learning_rate: 0.005, validations: 6, validation_documents: 500}
       rows: *summarisers
 
-  open:  # the paper's sizes on the public IMDB archive; needs a GPU
+  desktop:  # the paper's grid and sizes on the public IMDB archive, for one epoch, on CPUs
+    datasets: [imdb]
+    seeds: [1]
+    settings:
+      network: {dropout: 0.05}  # one epoch sees nothing twice, so the paper's 0.4 would only slow learning
+      training: {steps: 4580, batch: 256, learning_rate: 0.003, validations: 8, validation_documents: 100}
+      likelihood: {samples: 8, documents: 1000}
+    rows: *grid
+
+  open:  # the same, trained to the end; needs a GPU
     datasets: [imdb]
     seeds: [1, 2, 3]
     threads: 4
+    cpu_hours: 1
     rows: *grid
 
   paper:  # the paper's sizes on the paper's corpora; needs a GPU
@@ -222,6 +234,7 @@ studies:
     read_from: {imdb: imdb-tdlm}
     seeds: [1, 2, 3]
     threads: 4
+    cpu_hours: 1
     rows: *grid
     summaries:
       datasets: [gigaword]

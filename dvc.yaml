@@ -36,6 +36,15 @@ stages:
       - tgvae/config/defaults.yaml:
     outs:
       - results/laptop: {persist: true}
+  desktop:
+    frozen: true
+    cmd: snakemake --cores all --config study=desktop
+    deps: [tgvae, workflow]
+    params:
+      - config.yaml: [corpora, variants, studies.desktop]
+      - tgvae/config/defaults.yaml:
+    outs:
+      - results/desktop: {persist: true}
   open:
     frozen: true
     cmd: snakemake --cores all --config study=open
@@ -68,6 +77,7 @@ metrics:
   - results/tuning/metrics.json
   - results/ablation/metrics.json
   - results/laptop/metrics.json
+  - results/desktop/metrics.json
   - results/open/metrics.json
   - results/paper/metrics.json
   - results/visual/metrics.json

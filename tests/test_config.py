@@ -5,6 +5,7 @@ import pandas as pd
 import pytest
 import yaml
 
+from tgvae.config import cost
 from tgvae.config.plan import SummaryPlan, TextPlan
 from tgvae.config.schema import Config
 from tgvae.config.study import check, merge, resolve
@@ -76,9 +77,26 @@ def test_laptop_takes_each_models_best_recorded_trial():
 
 
 @pytest.mark.parametrize(
-    ("study", "kind"), [("open", TextPlan), *product(["laptop", "paper"], [TextPlan, SummaryPlan])]
+    ("study", "kind"),
+    [("desktop", TextPlan), ("open", TextPlan), *product(["laptop", "paper"], [TextPlan, SummaryPlan])],
 )
 def test_comparisons_have_equal_budgets_sizes_and_context(study, kind):
     runs = [plan.run for plan in plans(study, kind)]
     assert len({(run.steps, run.batch, run.architecture.network.hidden) for run in runs}) == 1
     assert len({run.architecture.topic_model.context for run in runs if run.architecture.topic_model}) == 1
+
+
+def test_quick_gives_the_papers_model_the_budget_of_its_rivals():
+    budgets = {plan.cell.name: plan.run.steps * plan.run.batch for plan in plans("quick", TextPlan)}
+    assert budgets["news_tgvae_T10_K10_s1"] == budgets["news_lm_s1"] == budgets["news_tgvae-plus_T10_s1"]
+
+
+def test_desktop_has_the_papers_grid_and_sizes_and_needs_no_gpu():
+    desktop, trained_out = (resolve(check(SHIPPED), name) for name in ("desktop", "open"))
+    assert desktop.threads == 1
+    assert desktop.plans.keys() == {name for name in trained_out.plans if name.endswith("_s1")}
+    for name, plan in desktop.plans.items():
+        ours, papers = (p.run.architecture.model_dump() for p in (plan, trained_out.plans[name]))
+        del ours["network"]["dropout"], papers["network"]["dropout"]
+        assert ours == papers
+        assert not cost.needs_gpu(desktop, plan) and cost.needs_gpu(trained_out, trained_out.plans[name])

@@ -10,6 +10,8 @@ import pytest
 
 from tests.project import CELLS, LM, PLUS, TGVAE
 from tgvae import layout
+from tgvae.corpus.prepared import Corpus, fingerprint
+from tgvae.metrics.record import Record
 
 REPORT = {"tables/study", "figures/study", "page/study"}
 
@@ -49,6 +51,15 @@ def test_a_record_traces_back_to_the_source(project, study):
         f"cells/{TGVAE}/scores.json",
     } < set(made)
     assert str(project.folder) not in text
+
+
+def test_a_record_names_the_text_that_it_was_scored_on(study):
+    corpus = Corpus.load(study / "data/news/corpus.npz")
+    for record in map(Record.load, study.glob("records/*.json")):
+        assert record.corpus["fingerprint"] == fingerprint(corpus.lexicon, corpus.splits.values())
+    for cell, split in product(CELLS, ("valid", "test")):
+        signature = Record.load(study / f"records/{cell}.json").score("ppl", split).signature
+        assert f"text:{fingerprint(corpus.lexicon, [corpus.splits[split]])}" in signature
 
 
 def test_a_second_run_has_nothing_to_do(project):
@@ -124,7 +135,7 @@ def test_a_dry_run_states_cells_and_cost(project):
 
 def test_without_a_gpu_paper_size_cells_are_prepared_and_not_trained(project):
     run = project.snakemake(config=["study=open"])
-    assert run.returncode == 0 and "allow_slow=true" in run.stdout
+    assert run.returncode == 0 and "allow_slow=true" in run.stdout and "`desktop`" in run.stdout
     table = (project.folder / "results/open/tables/table3.md").read_text()
     assert re.search(r"\| lm +\| not run.*\n\| – published +\| 72\.14 \[1\]", table)
     assert "other tokens and splits" in table

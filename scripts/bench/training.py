@@ -10,8 +10,9 @@ import numpy as np
 import torch
 
 from scripts.bench import inputs, plain
-from scripts.bench.race import Job, Race, close
+from scripts.bench.race import Job, Race, no_worse
 from scripts.bench.yardstick import Yardstick, padded_batch
+from tgvae.config.study import resolve
 from tgvae.config.training import Run
 from tgvae.corpus.prepared import Corpus
 from tgvae.device import best_device, has_bfloat16
@@ -19,39 +20,62 @@ from tgvae.models import store
 from tgvae.training.stepper import Stepper
 from tgvae.training.trainer import batches, fit
 
-SIZES = {"paper": ("open", "imdb_tgvae_T50_K10_s1"), "quick": ("quick", "news_tgvae_T10_K10_s1")}
+SIZES = {"paper": ("desktop", "imdb_tgvae_T50_K10_s1"), "quick": ("quick", "news_tgvae_T10_K10_s1")}
+# The size, the batch, and the yardstick's steps.
 CASES = {
-    "cpu": [("paper", 64, 3), ("quick", 64, 30)],
+    "cpu": [("paper", 256, 2), ("paper", 64, 3), ("quick", 64, 30)],
     "cuda": [("paper", 64, 300), ("paper", 256, 150)],
-}  # batch, steps
-JOBS = ("news_lm_s1", "news_tdlm_T10_s1", "news_tgvae_T10_K10_s1", "news-headlines_seq2seq_s1")  # of `quick`
+}
+OUR_STEPS = 8  # for each of the yardstick's. Our batches differ more in size, so a fair mean needs more.
+JOB_STEPS = 300
+# The cells of `laptop` that are trained with the sampled softmax and with the whole one.
+SAMPLED = (
+    "news_lm_s1",
+    "news_tgvae_T10_K10_s1",
+    "news_topic-rnn_T50_s1",
+    "news_tgvae-plus_T50_s1",
+    "reuters_seq2seq_s1",
+)
 
 
 def races(device: str) -> Iterator[Race]:
     for size, batch, steps in CASES[device]:
-        run, dataset = plain.run_of(*SIZES[size], batch=batch, steps=steps), SIZES[size][1].partition("_")[0]
-        # For context: the peer in bfloat16 too, and ours as on a machine without it.
-        kinds = [("train", True, False)]
-        kinds += [("train-context", True, True), ("train-context", False, False)] * has_bfloat16(device)
-        for task, ours_fast, peer_fast in kinds:
-            yield Race(
-                task,
-                f"{size} size on {dataset}, batch {batch}" + ", ours in float32" * (not ours_fast),
-                "the yardstick" + " in bfloat16" * peer_fast,
-                partial(our_steps, run, dataset, ours_fast),
-                partial(yardstick_steps, run, dataset, peer_fast),
-                agree=lambda ours, theirs: "see train-job",
-                floor=partial(_floor, run, dataset, not ours_fast),
-                work=float,
-            )
-    for cell in JOBS:
-        ours, theirs = (partial(whole_job, cell, is_plain) for is_plain in (False, True))
-        agree = partial(close, tolerance=0.02, what="validation perplexity")
-        yield Race("train-job", cell, "a plain trainer", ours, theirs, agree)
+        run = plain.run_of(*SIZES[size], batch=batch, steps=steps)
+        dataset = SIZES[size][1].partition("_")[0]
+        race = partial(_step_race, run, dataset, f"{size} size on {dataset}, batch {batch}")
+        yield race("train", our_bfloat16=True, their_bfloat16=False)
+        if has_bfloat16(device) and (size, batch) != ("paper", 64):
+            yield race("train-context", our_bfloat16=True, their_bfloat16=True)
+            yield race("train-context", our_bfloat16=False, their_bfloat16=False)
+    for name, plan in resolve(inputs.config(), "quick").plans.items():
+        if plan.cell.variant == "default":
+            ours, theirs = (partial(whole_job, name, is_plain) for is_plain in (False, True))
+            agree = partial(no_worse, tolerance=0.02, what="validation perplexity")
+            yield Race("train-job", name, "a plain trainer", ours, theirs, agree)
+    for name in SAMPLED if device == "cpu" else ():
+        ours, theirs = partial(softmax_job, name), partial(softmax_job, name, sampled_words=0)
+        agree = partial(no_worse, tolerance=0.01, what="validation perplexity")
+        yield Race("sampled-softmax", name, "our whole softmax", ours, theirs, agree)
+
+
+def _step_race(
+    run: Run, dataset: str, case: str, task: str, our_bfloat16: bool, their_bfloat16: bool
+) -> Race:
+    return Race(
+        task,
+        case if our_bfloat16 else f"{case}, ours in float32",
+        "the yardstick in bfloat16" if their_bfloat16 else "the yardstick",
+        partial(our_steps, run, dataset, our_bfloat16),
+        partial(yardstick_steps, run, dataset, their_bfloat16),
+        agree=lambda ours, theirs: "see sampled-softmax",
+        floor=partial(_floor, run, dataset, not our_bfloat16),
+        work=float,
+    )
 
 
 def _floor(run: Run, dataset: str, exact: bool, tokens: int) -> float:
-    return 3 * plain.products(run, len(inputs.corpus(dataset).lexicon.words), tokens, exact, grus=3)
+    words = len(inputs.corpus(dataset).lexicon.words)
+    return 3 * plain.products(run, run.words_to_sample(words, best_device().type) or words, tokens, exact, 3)
 
 
 def _model_and_pieces(run: Run, corpus: Corpus) -> Any:
@@ -70,14 +94,16 @@ def our_steps(run: Run, dataset: str, fast: bool) -> Job:
     if not fast:
         plain.without_bfloat16()
     model, pieces = _model_and_pieces(run, inputs.corpus(dataset))
-    stepper, stream = Stepper(model, pieces, run.batch, cuda_graphs=True), batches(pieces, run.batch, seed=0)
+    sampled_words = run.words_to_sample(len(model.lexicon.words), model.device.type)
+    stepper = Stepper(model, pieces, run.batch, cuda_graphs=True, sampled_words=sampled_words)
+    stream = batches(pieces, run.batch, seed=0)
 
     def step() -> int:
         length, rows = next(stream)
         stepper(length, rows, learning_rate=1e-3, kl_weight=1)
         return length * run.batch
 
-    return _warm(step, 3 * run.steps)  # its batches differ more in size, so it needs more for a fair mean
+    return _warm(step, OUR_STEPS * run.steps)
 
 
 def yardstick_steps(run: Run, dataset: str, fast: bool) -> Job:
@@ -101,10 +127,9 @@ def yardstick_steps(run: Run, dataset: str, fast: bool) -> Job:
 
 def whole_job(cell: str, is_plain: bool) -> Job:
     """Loading, fitting, validating, checkpoints and saving, on the same batches."""
-    run, folder = (
-        plain.run_of("quick", cell, steps=300, cuda_graphs=not is_plain),
-        tempfile.TemporaryDirectory(),
-    )
+    changes = {"sampled_words": 0} if is_plain else {"cuda_graphs": True}
+    run = plain.run_of("quick", cell, steps=JOB_STEPS, **changes)
+    folder = tempfile.TemporaryDirectory()
     inputs.corpus(dataset := cell.partition("_")[0])
     if is_plain:
         plain.plain_arithmetic()
@@ -117,3 +142,11 @@ def whole_job(cell: str, is_plain: bool) -> Job:
         return min(point["valid_ppl"] for point in history["curve"])
 
     return job
+
+
+def softmax_job(cell: str, **changes: int) -> Job:
+    """Training for the cell's own steps, and one validation on the whole of that split."""
+    corpus = inputs.corpus(cell.partition("_")[0])
+    documents = len(corpus.splits["valid"])
+    run = plain.run_of("laptop", cell, validations=1, validation_documents=documents, **changes)
+    return lambda: fit(run, corpus)[1]["curve"][-1]["valid_ppl"]

@@ -4,7 +4,7 @@ import math
 from dataclasses import dataclass
 
 from tgvae.cluster.site import Site
-from tgvae.config import cost
+from tgvae.config.cost import Cost
 from tgvae.config.study import Study
 
 RUNS_A_MODEL = ("train", "perplexity", "generate", "summarise", "caption", "extract_features")
@@ -20,8 +20,8 @@ GROUPS = {
 LONGEST_GROUP = 3
 SHORT_MINUTES, SHORT_MB = 10, 1500
 CORPUS_MB, MODEL_MB = 4000, 2500  # the largest corpus in preparation; PyTorch with such a corpus loaded
-BYTES_PER_WEIGHT = 60  # itself, its gradient, Adam's moments, the best so far, and a checkpoint of those
-MARGIN = 3  # on an estimate of time
+BYTES_PER_WEIGHT = 30  # itself, its gradient, Adam's moments, the best so far, and working copies
+MARGIN = 6  # on an estimate of time, since a node may be older and lack bfloat16
 
 
 @dataclass(frozen=True)
@@ -48,18 +48,14 @@ class Needs:
     def minutes(self, step: str, cell: str | None) -> int:
         if step not in RUNS_A_MODEL or not cell:
             return SHORT_MINUTES * (3 if GROUPS.get(step) == "corpus" or step in RUNS_A_MODEL else 1)
-        speed = cost.GPU if self.has_gpu else cost.CPU_CORE * self.study.threads
-        share = (
-            1 if step in ("train", "perplexity") else 0.1
-        )  # importance sampling can take as long as training
-        return SHORT_MINUTES + math.ceil(
-            MARGIN * share * cost.training_operations(self.study, self.study.plans[cell]) / speed / 60
-        )
+        cost = Cost(self.study, self.study.plans[cell], "cuda" if self.has_gpu else "cpu")
+        seconds = cost.scoring_seconds + (cost.training_seconds if step == "train" else 0)  # it validates too
+        return SHORT_MINUTES + math.ceil(MARGIN * seconds / 60)
 
     def megabytes(self, step: str, cell: str | None) -> float:
         if step not in RUNS_A_MODEL or not cell:
             return CORPUS_MB if GROUPS.get(step) == "corpus" or step in RUNS_A_MODEL else SHORT_MB
-        return MODEL_MB + BYTES_PER_WEIGHT * cost.weights(self.study, self.study.plans[cell]) / 1e6
+        return MODEL_MB + BYTES_PER_WEIGHT * Cost(self.study, self.study.plans[cell]).weights / 1e6
 
     @property
     def training_retries(self) -> int:

@@ -1,45 +1,102 @@
 """Rough costs, from the arithmetic of a cell, known before any data is read."""
 
-from tgvae.config.plan import Plan
+from dataclasses import dataclass
+
+from tgvae.config.plan import Plan, TextPlan
 from tgvae.config.study import Study
 
-# Operations a second, as orders of magnitude: a CPU core lies within a factor of two or three of this.
-CPU_CORE, GPU = 1e11, 1e14
-TOKENS_PER_PIECE, TOKENS_PER_SUMMARY = 20, 10
-SLOW_HOURS = 4  # of one core, for one cell
+# Operations a second. The core's is fitted to timings on an AMD EPYC with bfloat16; the GPU's is a guess.
+CPU_CORE, GPU = 5.5e11, 1e14
+HALF_SPEED_WIDTH = 300  # with this many hidden units, a core spends half its time outside matrix products
+TOKENS_PER_PIECE, TOKENS_PER_SUMMARY = 19, 10
+DISTINCT_TARGETS = 0.25  # the share of a step's targets that are candidates only because they are targets
+UNKNOWN_SPLIT, TOKENS_PER_DOCUMENT = 10_000, 270  # for a held-out split that is scored whole
 
 
-def training_operations(study: Study, plan: Plan) -> float:
-    """Six for each weight that a token passes through: a multiplication and an addition, thrice."""
-    architecture, network = plan.run.architecture, plan.run.architecture.network
-    output = network.hidden * study.corpora[plan.cell.dataset].rough_words
-    gru = 3 * network.hidden * (network.embedding + network.hidden)
-    if architecture.summary:  # the encoder runs in both directions, and the decoder also takes its context
-        weights = 2 * gru * architecture.summary.source_length + (3 * gru + output) * TOKENS_PER_SUMMARY
-    else:
-        weights = ((3 if architecture.latent else 1) * gru + output) * TOKENS_PER_PIECE
-    return 6 * weights * plan.run.steps * plan.run.batch
+@dataclass(frozen=True)
+class Cost:
+    study: Study
+    plan: Plan
+    device: str = "cpu"
 
+    @property
+    def training_seconds(self) -> float:
+        """Six operations for each weight that a token meets: a multiplication and an addition, thrice."""
+        run = self.plan.run
+        tokens = TOKENS_PER_SUMMARY if run.architecture.summary else TOKENS_PER_PIECE
+        words: float = self._words
+        if drawn := run.words_to_sample(self._words, self.device):
+            words = min(words, drawn + DISTINCT_TARGETS * tokens * run.batch)
+        weights = self._encoder_weights + tokens * self._decoder_weights(words)
+        return 6 * weights * run.steps * run.batch / self._speed
 
-def weights(study: Study, plan: Plan) -> int:
-    """Embeddings, output layer, topic model and three GRUs, whether or not the model has them all."""
-    network, words = plan.run.architecture.network, study.corpora[plan.cell.dataset].rough_words
-    return (network.embedding + network.hidden) * (3 * words // 2 + 9 * network.hidden)
+    @property
+    def scoring_seconds(self) -> float:
+        """Two operations for each weight, over the whole vocabulary: validation, perplexity and samples."""
+        plan, run = self.plan, self.plan.run
+        if not isinstance(plan, TextPlan):
+            return 0.1 * self.training_seconds
+        likelihood, sampling = plan.likelihood, plan.sampling
+        passes = likelihood.samples
+        if run.architecture.ignores_flow or (likelihood.shuffled_topics and plan.cell.topics):
+            passes *= 2
+        documents = 2 * passes * (likelihood.documents or UNKNOWN_SPLIT)
+        documents += run.validations * run.validation_documents
+        sentences = sampling.sentences + plan.cell.topics * sampling.per_topic
+        sentences += len(sampling.temperatures) * sampling.per_temperature
+        tokens = documents * TOKENS_PER_DOCUMENT + sentences * TOKENS_PER_PIECE
+        return 2 * self._decoder_weights(self._words) * tokens / self._speed
 
+    @property
+    def weights(self) -> int:
+        """Embeddings, output layer, topic model and three GRUs, whether or not the model has them all."""
+        network = self.plan.run.architecture.network
+        return (network.embedding + network.hidden) * (3 * self._words // 2 + 9 * network.hidden)
 
-def core_hours(study: Study, plan: Plan) -> float:
-    return training_operations(study, plan) / CPU_CORE / 3600
+    @property
+    def _words(self) -> int:
+        return self.study.corpora[self.plan.cell.dataset].rough_words
+
+    @property
+    def _gru_weights(self) -> int:
+        network = self.plan.run.architecture.network
+        return 3 * network.hidden * (network.embedding + network.hidden)
+
+    @property
+    def _encoder_weights(self) -> float:
+        """For one piece. An encoder is a GRU in both directions."""
+        architecture = self.plan.run.architecture
+        if architecture.summary:
+            return 2 * self._gru_weights * architecture.summary.source_length
+        if architecture.latent and not architecture.plus:
+            return 2 * self._gru_weights * TOKENS_PER_PIECE
+        return 0
+
+    def _decoder_weights(self, words: float) -> float:
+        """For one token. A summariser's decoder also takes in the attention's context."""
+        architecture = self.plan.run.architecture
+        grus = 3 if architecture.summary else 1
+        return grus * self._gru_weights + architecture.network.hidden * words
+
+    @property
+    def _speed(self) -> float:
+        hidden = self.plan.run.architecture.network.hidden
+        return CPU_CORE * hidden / (hidden + HALF_SPEED_WIDTH) if self.device == "cpu" else GPU
 
 
 def needs_gpu(study: Study, plan: Plan) -> bool:
-    return core_hours(study, plan) > SLOW_HOURS
+    return Cost(study, plan).training_seconds > 3600 * study.cpu_hours
 
 
 def describe(study: Study, plans: list[Plan]) -> str:
-    operations = sum(training_operations(study, plan) for plan in plans)
-    cpu, gpu = _duration(operations / CPU_CORE), _duration(operations / GPU)
-    return f"roughly {cpu} of one CPU core or {gpu} of a GPU"
+    """The time to train and score all of `plans`."""
 
+    def duration(device: str) -> str:
+        costs = [Cost(study, plan, device) for plan in plans]
+        seconds = sum(cost.training_seconds + cost.scoring_seconds for cost in costs)
+        return f"{seconds / 3600:,.0f} hours" if seconds > 7200 else f"{max(1, seconds / 60):.0f} min"
 
-def _duration(seconds: float) -> str:
-    return f"{seconds / 3600:,.0f} hours" if seconds > 7200 else f"{max(1, seconds / 60):.0f} min"
+    return (
+        f"roughly {duration('cpu')} of one CPU core (twice that without bfloat16), "
+        f"or at a guess {duration('cuda')} of a GPU"
+    )

@@ -2,7 +2,7 @@
 
 from typing import Any, Literal
 
-from pydantic import Field, NonNegativeInt, PositiveInt, field_validator
+from pydantic import Field, NonNegativeInt, PositiveFloat, PositiveInt, field_validator
 
 from tgvae.config.base import Name, Settings
 from tgvae.config.corpus import CorpusEntry
@@ -65,6 +65,8 @@ class StudyEntry(Grid):
     """The split whose scores the tables show."""
     threads: PositiveInt = 1
     """CPU threads for each job that runs a model."""
+    cpu_hours: PositiveFloat = 4
+    """Without a GPU, a cell that would train for longer than this on one core needs `allow_slow`."""
 
 
 class Config(Settings):

@@ -32,6 +32,7 @@ class Study:
     lead: Lead
     split: Literal["valid", "test"]
     threads: int
+    cpu_hours: float
 
     @property
     def cells(self) -> dict[str, Cell]:
@@ -137,7 +138,8 @@ def resolve(config: Config, name: str) -> Study:
     sizes = text.sampling.model_dump(include={"sentences", "per_temperature"})
     real_text = RealTextScoring(**text.scoring.model_dump(), **sizes)
     lead = Lead(**pairs.rouge.model_dump(), valid_documents=pairs.decoding.valid_documents)
-    return Study(name, corpora, references, plans, externals, real_text, lead, entry.split, entry.threads)
+    running = entry.split, entry.threads, entry.cpu_hours
+    return Study(name, corpora, references, plans, externals, real_text, lead, *running)
 
 
 def merge(base: Any, overlay: Any) -> Any:

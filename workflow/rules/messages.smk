@@ -30,6 +30,7 @@ def say_what_is_left_out():
             f"No GPU was found, so a run here trains none of {len(TOO_SLOW)} cells that take "
             f"{cost.describe(STUDY, [WANTED[name] for name in TOO_SLOW])}. "
             "To train them anyway, add `allow_slow=true` to --config."
+            + (" The study `desktop` has the paper's sizes for CPUs." if "desktop" in CONFIG.studies else "")
         )
 
 
@@ -49,7 +50,7 @@ def say_causes():
 
 
 ESTIMATE = cost.describe(STUDY, list(WANTED.values()))
-say(f"Study {STUDY.name}: {len(WANTED)} cells. Training all takes {ESTIMATE}.")
+say(f"Study {STUDY.name}: {len(WANTED)} cells. Training and scoring all takes {ESTIMATE}.")
 say_what_is_left_out()
 for dataset in MISSING:
     say(("" if DRY_RUN else "error: ") + how_to_bring(dataset, STUDY.sources[dataset], DATA))
