@@ -12,7 +12,7 @@ from tgvae.kernels.products import linear
 COMMON_WORDS = 1024
 LOG2_E = math.log2(math.e)  # in float32, exp2 is four times as quick as exp
 # Logits are computed in tiles of rows by words. A CPU is fastest while they fit its cache.
-TILE = {"cpu": (1024, 1024), "cuda": (32_768, 8192)}
+TILE = {"cpu": (1024, 1024), "cuda": (16_384, 8192)}
 
 
 class Scorer:

@@ -47,6 +47,9 @@ class Record(BaseModel):
 
     @property
     def corpus_digest(self) -> str:
+        """The fingerprint of its tokens. A record of the first release has only the digest of their file."""
+        if "fingerprint" in self.corpus:
+            return self.corpus["fingerprint"]
         inputs = (item for entry in self.lineage for item in entry["inputs"].items())
         return next(digest for name, digest in inputs if name.endswith("corpus.npz"))
 
