@@ -9,15 +9,15 @@ stages:
       - tgvae/config/defaults.yaml:
     outs:
       - results/quick: {persist: true}
-  tuning:
+  flow:
     frozen: true  # costly, so a bare `dvc repro` leaves it out: dvc unfreeze STUDY
-    cmd: snakemake --cores all --config study=tuning
+    cmd: snakemake --cores all --config study=flow
     deps: [tgvae, workflow]
     params:
-      - config.yaml: [corpora, variants, studies.tuning]
+      - config.yaml: [corpora, variants, studies.flow]
       - tgvae/config/defaults.yaml:
     outs:
-      - results/tuning: {persist: true}
+      - results/flow: {persist: true}
   ablation:
     frozen: true
     cmd: snakemake --cores all --config study=ablation
@@ -74,7 +74,7 @@ stages:
       - results/visual: {persist: true}
 metrics:
   - results/quick/metrics.json
-  - results/tuning/metrics.json
+  - results/flow/metrics.json
   - results/ablation/metrics.json
   - results/laptop/metrics.json
   - results/desktop/metrics.json

@@ -80,7 +80,7 @@ def with_pictures(corpus, each):
 
 
 def architecture(
-    model, flows=2, dropout=0.0, length=30, latent=4, leak=False, free_flow=False, copy_words=None
+    model, flows=2, dropout=0.0, length=30, latent=4, leak=False, free_flow=False, copy_words=None, cell="gru"
 ):
     """Of a summariser, if `copy_words` is given."""
     parts = (MODELS | CAPTIONERS)[model] if copy_words is None else SUMMARISERS[model]
@@ -95,7 +95,7 @@ def architecture(
         model=model,
         topics=len(THEMES) * ("topic_model" in parts),
         flows=flows * ("latent" in parts and "plus" not in parts),
-        network={"embedding": 16, "hidden": 24, "dropout": dropout, "length": length},
+        network={"embedding": 16, "hidden": 24, "dropout": dropout, "length": length, "cell": cell},
         **{name: groups[name] for name in parts},
     )
 

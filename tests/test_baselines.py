@@ -10,11 +10,12 @@ from tgvae.config.plan import MODELS
 from tgvae.corpus.prepared import END, Split
 from tgvae.decoding.choosing import topic_weights
 from tgvae.decoding.sampler import sample
-from tgvae.metrics.perplexity import active_units, perplexities
-from tgvae.metrics.topics import steering
+from tgvae.metrics.perplexity import active_units, enough_samples, perplexities
+from tgvae.metrics.steering import steering
 from tgvae.models.batches import bag_of_words
 from tgvae.models.likelihood import measure
 from tgvae.models.parts.topic_fitting import fit_lda
+from tgvae.models.parts.varimax import varimax
 from tgvae.models.tdlm import PREDICTED_WORDS
 from tgvae.training.trainer import fit
 
@@ -42,11 +43,15 @@ def test_scored_probabilities_sum_to_one_and_are_those_that_are_sampled(name, co
     torch.testing.assert_close(scored, output(states, code))
 
 
-def topic_rnn_kl(model, batch):
-    """A piece's share of the KL of its document's theta."""
+def topic_rnn_topic_loss(model, batch):
+    """The KL of theta, and the surprise at each word of the context."""
     mean, deviation, _ = model.infer(batch)
-    kl = kl_divergence(Normal(mean, deviation), Normal(0, 1)).sum()
-    return kl * len(batch.targets) / model.document_length
+    total = kl_divergence(Normal(mean, deviation), Normal(0, 1)).sum()
+    output = model.decoder.output
+    for theta, context in zip(mean, batch.context, strict=True):
+        log_probs = (output.bias + output.topic_bias @ theta)[model.lexicon.topic_words].log_softmax(0)
+        total -= log_probs[context[context < len(log_probs)]].sum()
+    return total
 
 
 def tdlm_topic_loss(model, batch):
@@ -68,7 +73,7 @@ def test_the_training_loss_is_the_scored_likelihood_and_the_topic_models_own_ter
     monkeypatch.setattr(torch, "randn_like", torch.zeros_like)  # topic-rnn is scored at the mean of theta
     with torch.no_grad():
         expected = -model.evidence(batch, 1).log_likelihood.sum()
-        if own_term := {"topic-rnn": topic_rnn_kl, "tdlm": tdlm_topic_loss}.get(name):
+        if own_term := {"topic-rnn": topic_rnn_topic_loss, "tdlm": tdlm_topic_loss}.get(name):
             expected += own_term(model, batch)
     torch.testing.assert_close(model.loss(batch, torch.ones(())), expected)
 
@@ -85,6 +90,21 @@ def test_a_code_knows_nothing_of_its_sentence_or_later_ones(name, corpus):
 
     assert torch.equal(code(slice(0)), code(slice(start, None)))
     assert not torch.allclose(code(slice(0)), code(slice(start)))
+
+
+def test_varimax_finds_factors_that_were_rotated_out_of_sight():
+    factors = torch.eye(4).repeat_interleave(10, 0)
+    loadings = factors @ torch.linalg.qr(torch.randn(4, 4)).Q
+    found = loadings @ varimax(loadings)
+    torch.testing.assert_close(found[:, found.argmax(0).argsort()], factors, atol=1e-3, rtol=0)
+
+
+def test_choosing_the_axes_of_topic_rnn_changes_no_prediction(corpus):
+    model = random_model("topic-rnn", corpus, noise=0.3)
+    before, bias = scores(model, corpus), model.decoder.output.topic_bias.clone()
+    model.finish(corpus.splits["valid"])
+    assert not torch.allclose(bias, model.decoder.output.topic_bias, atol=0.05)
+    assert scores(model, corpus) == pytest.approx(before, rel=1e-5)
 
 
 def test_lda_inference_equals_scikit_learn(corpus):
@@ -137,6 +157,36 @@ def test_an_ignored_flow_prints_a_bound_below_the_entropy_of_the_text(corpus):
     architecture = synthetic.architecture("tgvae", flows=4, free_flow=True)
     found = scores(fit(synthetic.run(architecture, steps=600, batch=32), corpus, CPU)[0], corpus)
     assert found["ppl_as_printed"] < synthetic.best_perplexity(topic_known=True) < found["ppl"]
+
+
+def test_free_bits_keep_the_kl_from_collapsing(corpus):
+    plain = synthetic.architecture("vae", flows=0)
+    free = plain.model_copy(update={"latent": plain.latent.model_copy(update={"free_nats": 4})})
+    trained = [fit(synthetic.run(each, steps=400, batch=32), corpus, CPU)[0] for each in (plain, free)]
+    without, with_free_bits = (scores(model, corpus)["kl"] for model in trained)
+    assert without < 2
+    assert with_free_bits == pytest.approx(4, abs=1)
+
+
+def test_drift_is_what_doubling_the_samples_gains_and_decides_their_number(corpus):
+    model, split = random_model("vae", corpus, noise=0.2), corpus.splits["train"]
+    two, four = (measure(model, model.pieces(split), samples, 0) for samples in (2, 4))
+    gained = 1 - four.perplexity(four.log_likelihood) / two.perplexity(two.log_likelihood)
+    assert gained > 0.01
+    assert four.drift == pytest.approx(gained, rel=0.2)
+
+    def samples(drift):
+        return enough_samples(model, split, Likelihood(samples=12, drift=drift, documents=None))
+
+    assert [samples(drift) for drift in (0.9, 1.2 * four.drift, 1e-9, 0)] == [2, 4, 12, 12]
+
+
+@pytest.mark.parametrize("name", ["lm", "lm-carry", "lda-lstm", "tdlm", "tgvae", "tgvae-plus"])
+def test_any_text_model_learns_with_an_lstm(name, corpus):
+    model = fit(synthetic.run(synthetic.architecture(name, cell="lstm"), steps=150), corpus, CPU)[0]
+    assert any(isinstance(part, torch.nn.LSTM) for part in model.decoder.modules())
+    assert scores(model, corpus)["ppl"] < 1.7 * synthetic.best_perplexity(topic_known=False)
+    assert len(sample(model, 30)) == 30
 
 
 @torch.no_grad()

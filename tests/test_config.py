@@ -1,12 +1,11 @@
 from itertools import product
 from pathlib import Path
 
-import pandas as pd
 import pytest
 import yaml
 
 from tgvae.config import cost
-from tgvae.config.plan import SummaryPlan, TextPlan
+from tgvae.config.plan import BUILT_ON_LM, SummaryPlan, TextPlan
 from tgvae.config.schema import Config
 from tgvae.config.study import check, merge, resolve
 from tgvae.errors import UserError
@@ -28,6 +27,11 @@ SHIPPED = yaml.safe_load((ROOT / "config.yaml").read_text())
         ),
         ("variants: {unused: {netwrok: {}}}", "`variants.unused.netwrok`. Did you mean `network`"),
         ("models: {tgvae: {latent: {flow_as_printed: true}}}", "Only a named `variant`"),
+        ("models: {lm: {network: {dropout: [0.1, 2]}}}", "`models.lm.network.dropout` cannot be 2"),
+        ("studies: {quick: {settings: {network: {hidden: []}}}}", "network.hidden` is an empty list"),
+        ("studies: {quick: {settings: {likelihood: {samples: [2, 4]}}}}", "likelihood.samples` cannot be"),
+        ("studies: {quick: {rows: [{model: tgvae, topics: [10, 1]}]}}", "needs `topics`"),
+        ("studies: {quick: {settings: {network: {cell: lstm}}}}", "no choice of `network.cell`"),
         ("studies: {quick: {rows: [{model: gpt}]}}", "no model named `gpt`"),
         ("studies: {quick: {rows: [{model: tgvae}]}}", "needs `topics`"),
         ("studies: {quick: {summaries: {rows: [{model: mm-seq2seq}]}}}", "needs pictures"),
@@ -51,7 +55,13 @@ def test_settings_are_laid_over_each_other_in_order():
         rows: [{model: lm, variant: v, settings: {network: {length: 4}}}]
     """
     run = resolve(check(merge(SHIPPED, yaml.safe_load(overlay))), "quick").plans["news_lm_v_s1"].run
-    assert run.architecture.network.model_dump() == {"dropout": 0.5, "hidden": 2, "embedding": 3, "length": 4}
+    assert run.architecture.network.model_dump() == {
+        "dropout": 0.5,
+        "hidden": 2,
+        "embedding": 3,
+        "length": 4,
+        "cell": "gru",
+    }
     assert run.learning_rate == 0.01  # YAML reads 1e-2 as a string
 
 
@@ -65,15 +75,53 @@ def plans(study, kind):
     return [plan for plan in resolve(check(SHIPPED), study).plans.values() if isinstance(plan, kind)]
 
 
-def test_laptop_takes_each_models_best_recorded_trial():
-    trials = pd.read_csv(ROOT / "results/reference/tuning/metrics.csv").query(
-        "metric == 'ppl' and split == 'valid'"
-    )
-    groups = trials.groupby(["model", trials.topics > 0])  # the control of tgvae-plus has its own
-    assert set(groups.size()) == {3}
-    best = groups.value.idxmin().map(trials.variant)
-    for plan in plans("laptop", TextPlan):
-        assert f"lr-{plan.run.learning_rate}" == best[plan.cell.model, plan.cell.topics > 0]
+@pytest.mark.parametrize("study", ["laptop", "desktop"])
+def test_every_model_gets_the_same_trials(study):
+    trials = {
+        tuple((run.learning_rate, run.steps) for run in p.trials.values()) for p in plans(study, TextPlan)
+    }
+    assert len(trials) == 1
+    assert len(trials.pop()) == 3
+
+
+@pytest.mark.parametrize("study", ["quick", "laptop", "desktop"])
+def test_the_controls_take_the_weights_of_lm(study):
+    resolved = resolve(check(SHIPPED), study)
+    controls = {name: plan.cell for name, plan in resolved.plans.items() if plan.cell.model in BUILT_ON_LM}
+    assert {cell.model for cell in controls.values()} == set(BUILT_ON_LM)
+    assert resolved.bases == {name: f"{cell.dataset}_lm_s{cell.seed}" for name, cell in controls.items()}
+
+
+def study_with(rows):
+    overlay = f"studies: {{quick: {{seeds: [1, 2], summaries: {{datasets: []}}, rows: {rows}}}}}"
+    return resolve(check(merge(SHIPPED, yaml.safe_load(overlay))), "quick")
+
+
+def test_each_value_of_a_list_is_a_cell_of_the_models_that_read_it():
+    sizes = "settings: {latent: {size: [2, 4]}, training: {learning_rate: [0.1]}}"
+    study = study_with(f"[{{model: lm, {sizes}}}, {{model: vae, flows: [0, 1], seeds: [1], {sizes}}}]")
+    latents = {name: plan.run.architecture.latent for name, plan in study.plans.items()}
+    assert {name: latent and latent.size for name, latent in latents.items()} == {
+        "news_lm_learning-rate-0.1_s1": None,
+        "news_lm_learning-rate-0.1_s2": None,
+        "news_vae_size-2.learning-rate-0.1_s1": 2,
+        "news_vae_size-4.learning-rate-0.1_s1": 4,
+        "news_vae_size-2.learning-rate-0.1_K1_s1": 2,
+        "news_vae_size-4.learning-rate-0.1_K1_s1": 4,
+    }
+
+
+def test_with_trials_learning_rates_are_no_cells_and_seeds_share_them():
+    study = study_with("[{model: lm, settings: {training: {learning_rate: [0.1, 0.2], trial_steps: 7}}}]")
+    assert list(study.plans) == ["news_lm_s1", "news_lm_s2"]
+    assert [(plan.run.learning_rate, plan.run.steps) for plan in study.trials.values()] == [
+        (0.1, 7),
+        (0.2, 7),
+    ]
+
+
+def test_a_control_with_other_settings_than_lm_trains_by_itself():
+    assert study_with("[{model: lm}, {model: lm-cache, settings: {network: {hidden: 9}}}]").bases == {}
 
 
 @pytest.mark.parametrize(
@@ -83,6 +131,7 @@ def test_laptop_takes_each_models_best_recorded_trial():
 def test_comparisons_have_equal_budgets_sizes_and_context(study, kind):
     runs = [plan.run for plan in plans(study, kind)]
     assert len({(run.steps, run.batch, run.architecture.network.hidden) for run in runs}) == 1
+    assert {run.architecture.network.cell for run in runs} == {"gru"}
     assert len({run.architecture.topic_model.context for run in runs if run.architecture.topic_model}) == 1
 
 

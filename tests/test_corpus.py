@@ -8,8 +8,10 @@ import pytest
 
 from tests import synthetic
 from tgvae.config.corpus import Source, Tokenising, Vocabulary
+from tgvae.corpus import news
 from tgvae.corpus.download import download
 from tgvae.corpus.prepared import END, UNKNOWN, Corpus, Lexicon, Split, fingerprint
+from tgvae.corpus.repeats import without_near_repeats
 from tgvae.corpus.tokenise import tokenise
 from tgvae.corpus.tokeniser import Tokeniser
 from tgvae.corpus.vocabulary import restrict
@@ -185,6 +187,53 @@ def test_gigaword_traps(tmp_path):
     (tmp_path / names[1]).write_bytes(gzip.compress(b"one\ntwo\n"))
     with pytest.raises(UserError, match=r"0\.txt\.gz has 1 lines, but .*1\.txt\.gz has 2"):
         tokenise(settings, tmp_path, "lineage/tokenise/x.json", source=names, tokens="tokens.npz")
+
+
+@pytest.mark.parametrize(
+    ("mangled", "mended"),
+    [
+        ('I don"\ufffdt know', "I don't know"),
+        ('"\ufffdIt is over,"?she said. Why?', '"It is over," she said. Why?'),
+        ('the citizens"?right', "the citizens' right"),
+        ("It cost ?5m, or \ufffd6m", "It cost £5m, or €6m"),
+        ("Is it 5? Who knows?", "Is it 5? Who knows?"),
+    ],
+)
+def test_mangled_news_is_mended(mangled, mended):
+    assert news.mended(mangled) == mended
+
+
+def test_a_sentence_of_many_articles_is_dropped_but_not_one_of_a_repeated_article():
+    articles = [f"Mr. Li saw {count} cats. Learn more." for count in range(news.MANY_ARTICLES)]
+    copies = ["It rained. It stopped."] * news.MANY_ARTICLES
+    own_words = [f"Mr. Li saw {count} cats." for count in range(news.MANY_ARTICLES)]
+    assert news.without_boilerplate(articles + copies) == own_words + copies
+
+
+def test_near_repeats_leave_held_out_text():
+    story, other, fresh = (list(range(start, start + 40)) for start in (100, 200, 300))
+    documents = {
+        "train": [story],
+        "valid": [[*story[:15], END, *story[15:], 7, 8], other, [*story[:20], *fresh[:20]]],
+        "test": [[9, *other[:35]], story[::-1], story[:3]],
+    }
+    whole = Split.of([np.int32([*words, END]) for split in documents.values() for words in split])
+    members = {"train": np.arange(1), "valid": np.arange(1, 4), "test": np.arange(4, 7)}
+    kept = without_near_repeats(whole, members, pairs=False)
+    assert {name: each.tolist() for name, each in kept.items()} == {
+        "train": [0],
+        "valid": [2, 3],
+        "test": [5, 6],
+    }
+
+
+def test_published_test_sets_are_kept_whole(tmp_path):
+    splits = {"train.txt": "a b\nc", "valid.txt": "a b\nv", "test.txt": "t\nt\nc"}
+    for name, lines in splits.items():
+        (tmp_path / name).write_text(lines)
+    settings = Tokenising(layout="tdlm", official_sha256=None)
+    tokenise(settings, tmp_path, "lineage/tokenise/x.json", source=list(splits), tokens="tokens.npz")
+    assert sorted(spelt(Corpus.load(tmp_path / "tokens.npz"))["test"]) == ["c", "t", "t"]
 
 
 def test_a_fingerprint_follows_ids_words_and_documents_and_not_the_file(corpus, tmp_path):

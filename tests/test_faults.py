@@ -14,7 +14,8 @@ from tests.project import LM, PLUS, TGVAE
 from tgvae.cli.job import NO_ROOM
 from tgvae.errors import UserError
 from tgvae.training.stepper import Stepper
-from tgvae.training.trainer import fit, train
+from tgvae.training.steps import train
+from tgvae.training.trainer import fit
 
 CPU = torch.device("cpu")
 NEWS = {"config": ["datasets=news"]}

@@ -1,7 +1,7 @@
 import math
 import random
 from itertools import combinations, permutations
-from statistics import mean
+from statistics import NormalDist, mean
 
 import pytest
 from nltk.translate.bleu_score import SmoothingFunction, sentence_bleu
@@ -10,7 +10,8 @@ from tests.synthetic import THEMES
 from tgvae.errors import UserError
 from tgvae.metrics.bleu import reference_bleu, self_bleu
 from tgvae.metrics.npmi import npmi, npmi_of_ids
-from tgvae.metrics.topics import steering, topic_diversity
+from tgvae.metrics.steering import mixing, steering
+from tgvae.metrics.topics import separation, topic_diversity
 
 
 def random_text(seed, count, longest, alphabet="abcdef"):
@@ -88,6 +89,19 @@ def test_steering_by_hand():
     score, shuffled = steering(topics, samples)
     assert score.value == 3 / 6
     assert shuffled.value == pytest.approx(mean(steering(p, samples)[0].value for p in permutations(topics)))
+
+
+def test_mixing_by_hand():
+    topics = [["cat", "both"], ["sun", "both"]]
+    mixed = [["cat", "sun"], ["cat", "both"], ["both"], ["sun", "a", "cat"]]  # a shared word is of neither
+    single = [[["cat"], ["cat", "sun"]], [["sun"], ["sun"]]]
+    assert [score.value for score in mixing(topics, [mixed], single)] == [2 / 4, 1 / 4]
+
+
+@pytest.mark.parametrize("distance", [0.01, 2, 20])
+def test_separation_of_two_equal_gaussians_is_the_mass_on_the_near_side(distance):
+    components = {"mean": [[0, 0], [distance, 0]], "deviation": [[1, 1], [1, 1]]}
+    assert separation(components).value == pytest.approx(NormalDist().cdf(distance / 2), abs=0.06)
 
 
 def test_npmi_of_ids_equals_npmi_of_words(corpus):

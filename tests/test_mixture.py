@@ -1,7 +1,10 @@
+import math
+
 import pytest
 import torch
 from torch.distributions import Categorical, MixtureSameFamily, MultivariateNormal, kl_divergence
 
+from tgvae.kernels.reflections import product_of_reflections
 from tgvae.models.parts.mixture import Mixture, kl_bound
 from tgvae.models.parts.posterior import HouseholderFlow
 
@@ -75,3 +78,25 @@ def test_equation_12_as_printed_is_no_bound():
     true_kl = (as_torch(posterior).log_prob(z) - as_torch(prior).log_prob(z)).mean()
     assert kl_bound(posterior._replace(rotation=None), prior).item() == pytest.approx(0, abs=1e-5)
     assert 0.1 < true_kl <= kl_bound(posterior, prior)
+
+
+def toy_bounds(y):
+    """The model of docs/flow.md, at points [B, 2]: the printed bound, the corrected one and the truth."""
+    m, rows = torch.tensor([3.0, 0]), len(y)
+    prior = Mixture(torch.zeros(rows, 1), m.expand(rows, 1, 2), torch.zeros(rows, 1, 2))
+    normal = m - 3 * y / y.norm(dim=1, keepdim=True)
+    posterior = prior._replace(rotation=product_of_reflections(normal[:, None]))
+    reconstruction = -math.log(2 * math.pi) - ((y - posterior.expectation()).square().sum(1) + 2) / 2
+    printed = reconstruction - kl_bound(posterior._replace(rotation=None), prior)
+    corrected = reconstruction - kl_bound(posterior, prior)
+    return printed, corrected, MultivariateNormal(m, 2 * torch.eye(2)).log_prob(y)
+
+
+def test_the_printed_bound_exceeds_a_known_likelihood():
+    values = [value.item() for value in toy_bounds(torch.tensor([[-3.0, 0]]))]
+    assert values == pytest.approx([-2.84, -20.84, -11.53], abs=0.01)
+
+    side = torch.arange(-12, 12, 0.1) + 0.05
+    printed, corrected, true = toy_bounds(torch.cartesian_prod(side, side))
+    assert (corrected < true).all()
+    assert [0.01 * each.exp().sum().item() for each in (printed, true)] == pytest.approx([2.77, 1], abs=0.01)

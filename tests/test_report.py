@@ -13,7 +13,8 @@ from tgvae.config.scoring import Cell
 from tgvae.metrics.record import Record
 from tgvae.metrics.score import Score
 from tgvae.report.formats import Best
-from tgvae.report.intervals import paired_interval, seed_interval
+from tgvae.report.intervals import borrowed_interval, paired_interval, pooled_spread, seed_interval
+from tgvae.report.matching import with_matched_steering
 from tgvae.report.results import Results
 from tgvae.report.score_tables import perplexity
 from tgvae.report.verdicts import verdicts
@@ -21,62 +22,94 @@ from tgvae.report.verdicts import verdicts
 DOCUMENTS = np.linspace(-1, 1, 50)  # how much harder than average each is, for every model
 
 
-def record(model, seed, ppl, steps=100, corpus="same"):
-    cell = Cell(
-        dataset="imdb", model=model, seed=seed, topics=50 * ("tgvae" in model), flows=10 * ("tgvae" in model)
-    )
-    settings = {"architecture": {"network": {"hidden": 8}}}
+def record(model, seed, ppl, steps=100, corpus="same", hidden=8, topics=50, valid=None, elbo=None):
+    shape = {"topics": topics, "flows": 10} if "tgvae" in model else {}
+    values = {("ppl", "test"): ppl, ("ppl", "valid"): valid or ppl}
+    if elbo:
+        values |= {("ppl_elbo", "test"): elbo, ("kl", "test"): 1}
+    settings = {"architecture": {"network": {"hidden": hidden}, "summary": None}}
     return Record(
         format=1,
-        cell=cell,
-        scores=[Score("ppl", ppl, "", "test", tuple(math.log(ppl) + DOCUMENTS))],
-        corpus={},
-        training={"budget": {"steps": steps, "batch": 1}, "steps": steps, "ended": "budget", "tokens": 1},
-        lineage=[{"step": "train", "inputs": {"corpus.npz": corpus}, "settings": settings}],
+        cell=Cell(dataset="imdb", model=model, seed=seed, **shape),
+        scores=[Score(m, v, "", split, tuple(math.log(v) + DOCUMENTS)) for (m, split), v in values.items()],
+        corpus={"fingerprint": corpus, "train_tokens": 2e7},
+        training={"budget": {"steps": steps, "batch": 1}, "steps": steps, "ended": "budget", "tokens": 6e7},
+        lineage=[{"step": "train", "settings": settings}],
     )
 
 
-@pytest.fixture
-def results(tmp_path):
-    def build(**models):
-        records = [
-            record(model.replace("_", "-"), seed, ppl, **options)
-            for model, (values, options) in models.items()
-            for seed, ppl in enumerate(values)
-        ]
-        for each in records:
-            (tmp_path / each.cell.name).write_text(each.model_dump_json())
-        cells = [each.cell for each in records]
-        report = Report(
-            cells=cells,
-            split="test",
-            as_printed=[],
-            published_tokens=[],
-            paired=[],
-            also_tested={},
-        )
-        return Results.load(report, [tmp_path / cell.name for cell in cells])
+def of_records(records):
+    cells = [each.cell for each in records]
+    report = Report(cells=cells, split="test", as_printed=[], published_tokens=[], paired=[], also_tested={})
+    return Results(report, records)
 
-    return build
+
+def seeds(model, values, **options):
+    return [record(model, seed, ppl, **options) for seed, ppl in enumerate(values, 1)]
+
+
+def judged(records, claim="TGVAE beats the language model, by importance weighting"):
+    """The verdict and its evidence."""
+    return next(row[2:4] for row in verdicts(of_records(records)).rows if row[1] == claim)
 
 
 @pytest.mark.parametrize(
     ("tgvae", "options", "verdict", "evidence"),
     [
         ([72, 72.9, 71.1], {}, "supported", "-10.0% (-10.0% to -10.0%)"),
-        ([88, 89, 87], {}, "contradicted", "+10.0%"),
+        ([88, 89, 87], {}, "not reproduced at this scale", "+10.0%"),
+        ([88, 89, 87], {"hidden": 600}, "contradicted", "+10.0%"),
         ([79.9, 80, 76], {}, "inconclusive", "78.6 for tgvae"),  # ahead in every seed, but within the noise
-        ([72, 73], {}, "inconclusive", "too few seeds"),
+        ([72], {}, "supported", "borrowed from 1 replicated"),
+        ([78], {}, "inconclusive", "borrowed from 1 replicated"),
         ([72, 73, 71], {"steps": 200}, "inconclusive", "unequal budgets"),
         ([72, 73, 71], {"corpus": "other"}, "inconclusive", "not scored on the same text"),
         ([], {}, "not run", ""),
     ],
 )
-def test_verdict(tgvae, options, verdict, evidence, results):
-    table = verdicts(results(lm=([80, 81, 79], {}), tgvae=(tgvae, options), tgvae_plus=([9, 9, 9], {})))
-    assert table.rows[0][1:3] == ["TGVAE beats the language model", verdict]
-    assert evidence in table.rows[0][3]
-    assert {row[2] for row in table.rows[1:] if "ours" not in row[1]} == {"not run"}
+def test_verdict(tgvae, options, verdict, evidence):
+    found = judged(seeds("lm", [80, 81, 79]) + seeds("tgvae", tgvae, **options))
+    assert found[0] == verdict
+    assert evidence in found[1]
+
+
+def test_our_own_model_supports_no_claim_of_the_paper():
+    table = verdicts(of_records(seeds("lm", [80, 81, 79]) + seeds("tgvae-plus", [9, 9, 9])))
+    assert {row[2] for row in table.rows if "ours" not in row[1]} == {"not run"}
+
+
+def test_without_replicated_rows_one_seed_decides_nothing():
+    verdict, evidence = judged(seeds("lm", [80]) + seeds("tgvae", [40]))
+    assert verdict == "inconclusive"
+    assert "too few seeds" in evidence
+
+
+def test_a_claim_takes_the_best_row_on_validation_text_and_never_on_test_text():
+    lucky = seeds("tgvae", [60, 61, 59], topics=50, valid=90)
+    chosen = seeds("tgvae", [72, 73, 71], topics=10, valid=70)
+    assert "72.0 for tgvae (K=10, T=10)" in judged(seeds("lm", [80, 81, 79]) + lucky + chosen)[1]
+
+
+def test_the_two_bounds_are_judged_apart():
+    records = seeds("lm", [80, 81, 79]) + seeds("tgvae", [72, 73, 71], elbo=95)
+    assert judged(records)[0] == "supported"
+    assert judged(records, "TGVAE beats the language model, by the ELBO")[0] == "not reproduced at this scale"
+
+
+def test_steering_is_compared_in_the_middle_of_the_fluency_that_both_models_span():
+    def guided(model, *points):
+        curve = {
+            guidance: [Score("test_bleu4", bleu, ""), Score("steering", steering, "", parts=(steering,))]
+            for guidance, (bleu, steering) in enumerate(points)
+        }
+        cell = Cell(dataset="imdb", model=model, topics=10, seed=1)
+        return record(model, 1, 80).model_copy(update={"cell": cell, "by_guidance": curve})
+
+    records = [guided("tgvae-plus", (0.30, 0.4), (0.20, 0.8)), guided("lm-steered", (0.275, 0.6), (0.125, 1))]
+    matched = with_matched_steering(of_records(records)).all
+    assert [each.score("steering_matched").value for each in matched] == pytest.approx(
+        [0.65, 0.7]
+    )  # at 0.2375
 
 
 @pytest.mark.parametrize(
@@ -88,13 +121,13 @@ def test_verdict(tgvae, options, verdict, evidence, results):
         ([70, 71, 69], {"steps": 50}, []),
     ],
 )
-def test_a_best_value_needs_equal_budgets_and_a_clear_lead(vae, options, best, results):
-    table = perplexity(results(lm=([80, 81, 79], {}), vae=(vae, options)))
+def test_a_best_value_needs_equal_budgets_and_a_clear_lead(vae, options, best):
+    table = perplexity(of_records(seeds("lm", [80, 81, 79]) + seeds("vae", vae, **options)))
     assert [entry for row in table.rows for entry in row if isinstance(entry, Best)] == best
 
 
-def test_a_published_bound_stands_under_the_bound(results):
-    table = perplexity(results(tgvae=([70], {})))
+def test_a_published_bound_stands_under_the_bound():
+    table = perplexity(of_records(seeds("tgvae", [70])))
     assert dict(zip(table.header, table.rows[1], strict=True))["imdb ELBO PPL"] == "59.45 [1]"
     assert any(note.startswith("[1] Tu et al. 2023") and "reprint" in note for note in table.notes)
 
@@ -114,9 +147,20 @@ def test_equal_models_are_seldom_told_apart(seed_noise, item_noise):
     assert np.mean([not low < 0 < high for low, high in map(paired_interval, trials)]) < 0.1
 
 
+def test_a_borrowed_spread_seldom_tells_equal_models_apart():
+    random, wrong = np.random.default_rng(0), []
+    for _ in range(300):
+        first, second = random.normal(size=(2, 1, 1)) + random.normal(0, 0.01, (2, 1, 5))
+        low, high = borrowed_interval(first, second, pooled_spread(random.normal(size=(2, 3))))
+        wrong.append(not low < 0 < high)
+    assert 0.01 < np.mean(wrong) < 0.1
+
+
 @pytest.mark.skipif(not shutil.which("pdflatex"), reason="needs LaTeX")
-def test_latex_compiles(results, tmp_path):
-    body = AWKWARD.latex() + perplexity(results(lm=([80, 81], {}), vae=([70], {"steps": 1}))).latex()
+def test_latex_compiles(tmp_path):
+    body = (
+        AWKWARD.latex() + perplexity(of_records(seeds("lm", [80, 81]) + seeds("vae", [70], steps=1))).latex()
+    )
     preamble = r"\documentclass{article}\usepackage{booktabs,graphicx,color}\begin{document}"
     (tmp_path / "all.tex").write_text(preamble + body + r"\end{document}", "utf-8")
     run = subprocess.run(

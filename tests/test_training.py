@@ -13,7 +13,7 @@ from tgvae.decoding.choosing import topic_weights
 from tgvae.decoding.sampler import sample
 from tgvae.errors import UserError
 from tgvae.metrics.perplexity import perplexities
-from tgvae.metrics.topics import steering
+from tgvae.metrics.steering import steering
 from tgvae.models.store import build
 from tgvae.training.trainer import fit
 

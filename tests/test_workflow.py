@@ -129,8 +129,8 @@ def test_a_fault_stops_with_one_message(overlay, message, project, tmp_path):
 
 def test_a_dry_run_states_cells_and_cost(project):
     run = project.snakemake("-n", config=["study=open"])
-    assert re.search(r"48 cells\. .*hours of one CPU core", run.stdout)
-    assert len(set(re.findall(r"logs/train/(\S+)\.log", run.stdout))) == 48
+    assert re.search(r"52 cells\. .*hours of one CPU core", run.stdout)
+    assert len(set(re.findall(r"logs/train/(\S+)\.log", run.stdout))) == 52
 
 
 def test_without_a_gpu_paper_size_cells_are_prepared_and_not_trained(project):
@@ -139,6 +139,22 @@ def test_without_a_gpu_paper_size_cells_are_prepared_and_not_trained(project):
     table = (project.folder / "results/open/tables/table3.md").read_text()
     assert re.search(r"\| lm +\| not run.*\n\| – published +\| 72\.14 \[1\]", table)
     assert "other tokens and splits" in table
+
+
+def test_a_tiny_desktop_chooses_on_validation_text_and_builds_its_controls_on_lm(project):
+    run = project.snakemake(config=["study=desktop"])
+    assert run.returncode == 0, run.stdout
+    desktop = project.folder / "results/desktop"
+    lm, steered = (Record.load(desktop / f"records/imdb_{name}_s1.json") for name in ("lm", "lm-steered_T3"))
+    assert [trial["learning_rate"] for trial in lm.training["trials"]] == [1e-5, 0.02]
+    assert lm.training["learning_rate"] == 0.02
+    assert steered.score("ppl").value == lm.score("ppl").value
+    assert steered.training["weights_from"] == "imdb_lm_s1"
+    assert steered.score("npmi").signature.endswith("reference:news")
+    assert {"npmi_held_out", "npmi_lda", "npmi_nmf_cohered"} < {score.metric for score in steered.scores}
+    assert "1e-05: " in (desktop / "tables/choices.md").read_text()
+    audit = project.tgvae("audit", "desktop")
+    assert audit.returncode == 0, audit.stdout
 
 
 def test_the_paper_study_names_missing_corpora_and_then_runs(project):

@@ -1,7 +1,7 @@
 # Laid over config.yaml, this shrinks the real studies to seconds. The corpora come from tests/synthetic.py.
 corpora:
-  news: &few {vocabulary: {min_count: 2, topic_min_documents: 2}}
-  imdb: *few
+  news: &few {vocabulary: {min_count: 2, topic_min_documents: 2}, npmi_reference: null}
+  imdb: {<<: *few, npmi_reference: news}
   apnews: *few
   imdb-tdlm: *few
   bnc: *few
@@ -21,6 +21,14 @@ studies:
       - {model: lm}
       - {model: tgvae, topics: 3, flows: 2}
       - {model: tgvae-plus, topics: 3}
+  desktop:
+    settings:
+      <<: *tiny
+      training: {steps: 10, batch: 8, validations: 2, learning_rate: [0.00001, 0.02], trial_steps: 5}
+    rows:
+      - {model: lm}
+      - {model: lm-cache}
+      - {model: lm-steered, topics: 3}
   paper:
     seeds: [1]
     threads: 1

@@ -9,7 +9,7 @@ from pathlib import Path
 from tgvae import layout
 from tgvae.config.base import Settings
 from tgvae.config.plan import Plan, SummaryPlan, TextPlan
-from tgvae.config.steps import load, parts_of, reference_of, settings_of, steps_of
+from tgvae.config.steps import load, parts_of, reference_of, settings_of, steps_of, trials_of
 from tgvae.config.study import Study
 from tgvae.corpus.prepared import END, HELD_OUT, Corpus
 from tgvae.decoding.sampler import sample
@@ -32,6 +32,8 @@ def run_cell(study: Study, name: str, study_folder: Path, folder: Path, deadline
     for path in (corpus, *reference_of(study, name)):
         _bring_corpus(path, Path(path).parent.name, study_folder, folder)
     settings = {step: settings_of(study, step, name) for step in steps}
+    for trial in plan.trials:
+        run_step(study, "trial", trial, folder, settings_of(study, "trial", trial))
     if deadline is not None:
         reserve = MARGIN * _scoring_seconds(plan, Corpus.load(folder / corpus)) + FIXED_SECONDS
         if (seconds := deadline - time.monotonic() - reserve) < 1:
@@ -47,8 +49,14 @@ def run_cell(study: Study, name: str, study_folder: Path, folder: Path, deadline
 
 def run_step(study: Study, step: str, name: str, folder: Path, settings: Settings) -> None:
     """A step's arguments are named after the files of the layout that they take."""
-    function, names = load(step), {"cell": name, "dataset": study.cells[name].dataset}
-    templates = vars(layout) | {"PARTS": parts_of(study, name), "REFERENCE": reference_of(study, name)}
+    function = load(step)
+    cell = study.trials[name].cell if step == "trial" else study.cells[name]
+    names = {"cell": name, "dataset": cell.dataset}
+    templates = dict(vars(layout))
+    if step == "train":
+        templates["TRIALS"] = trials_of(study, name)
+    elif step != "trial":
+        templates |= {"PARTS": parts_of(study, name), "REFERENCE": reference_of(study, name)}
     files: dict[str, Files] = {}
     for argument in function.arguments:
         if (template := templates.get(argument.upper())) is not None:
@@ -86,7 +94,9 @@ def _scoring_seconds(plan: Plan, corpus: Corpus) -> float:
 
     assert isinstance(plan, TextPlan)
     probe, sampling = valid.head(max(1, int(valid.bounds.searchsorted(100 * size)))), plan.sampling
-    tokens = sum(len(corpus.splits[name].head(plan.likelihood.documents).tokens) for name in HELD_OUT)
+    tokens = sum(
+        len(corpus.splits[name].head(plan.likelihood.documents_of(name)).tokens) for name in HELD_OUT
+    )
     passes = max(1, plan.likelihood.samples / 2) * tokens / len(probe.tokens)
     drawn = sampling.sentences + plan.cell.topics * sampling.per_topic
     drawn += len(sampling.temperatures) * sampling.per_temperature

@@ -36,7 +36,7 @@ def has_bfloat16(kind: str) -> bool:
 
 
 def fast_arithmetic(device: torch.device) -> torch.autocast:
-    """For training and sampling. Reported perplexities are computed in float32."""
+    """For training and sampling. Reported perplexities are computed without it."""
     # The cache of cast weights cannot live in a CUDA graph.
     return torch.autocast(device.type, torch.bfloat16, has_bfloat16(device.type), device.type == "cpu")
 

@@ -7,6 +7,7 @@ CORPUS = "data/{dataset}/corpus.npz"
 EXPORT = "export/{dataset}.jsonl"
 
 MODEL = ["models/{cell}/model.json", "models/{cell}/weights.safetensors"]
+TRIAL = "cells/{cell}/trial.json"
 CURVE = "cells/{cell}/training.json"
 LIKELIHOOD = "cells/{cell}/likelihood.json"
 SAMPLES = "cells/{cell}/samples.json"
@@ -25,13 +26,14 @@ TABLES = [
         "captions",
         "pictures",
         "faults",
+        "choices",
         "verdicts",
     )
     for kind in ("md", "csv", "tex")
 ]
 FIGURES = [
     f"figures/{name}.{kind}"
-    for name in ("training", "figure2", "temperature", "collapse")
+    for name in ("training", "figure2", "temperature", "guidance", "collapse", "flow")
     for kind in ("png", "pdf")
 ]
 WORK = ".work"  # locks, drafts and checkpoints; nothing in it is a result

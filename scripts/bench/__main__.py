@@ -23,8 +23,11 @@ def main(tasks: list[str]) -> None:
             f"There is no task {min(unknown)}. Choose from: {' '.join(dict.fromkeys(r.task for r in races))}"
         )
     for task in tasks or dict.fromkeys(race.task for race in races):
-        table = pd.DataFrame(run(race, device) for race in races if race.task == task)
-        print(table.drop(columns=["hardware", "commit"]).to_string(index=False), flush=True)
+        rows = []
+        for race in (race for race in races if race.task == task):
+            rows.append(run(race, device))
+            print("{task}, {case}: {ratio} times {peer} ({agreement})".format(**rows[-1]), flush=True)
+        table = pd.DataFrame(rows)
         if TABLE.exists():
             earlier = pd.read_csv(TABLE, dtype={"commit": str})
             table = pd.concat([table, earlier[(earlier.task != task) | (earlier.device != device)]])

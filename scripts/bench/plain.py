@@ -19,7 +19,11 @@ from tgvae.training.optimiser import BETA1, BETA2, EPSILON, MAX_GRADIENT_NORM
 
 
 def run_of(study: str, cell: str, **changes: object) -> Run:
-    return resolve(inputs.config(), study).plans[cell].run.model_copy(update=changes)
+    """Where trials would choose the learning rate, it is the middle one of theirs."""
+    plan = resolve(inputs.config(), study).plans[cell]
+    trials = list(plan.trials.values()) or [plan.run]
+    rate = trials[len(trials) // 2].learning_rate
+    return plan.run.model_copy(update={"learning_rate": rate} | changes)
 
 
 def without_bfloat16() -> None:

@@ -63,6 +63,10 @@ def run(race: Race, device: str) -> dict[str, object]:
         rounds.append((_apart(race.ours), _apart(race.theirs)))
     ratios = [(b.seconds / race.work(b.result)) / (a.seconds / race.work(a.result)) for a, b in rounds]
     (ours, theirs), machine = rounds[-1], hardware()
+    try:
+        agreement = race.agree(ours.result, theirs.result)
+    except AssertionError as error:
+        raise AssertionError(f"{race.task}, {race.case}. {error}") from error
     seconds = [median(lap.seconds for lap in laps) for laps in zip(*rounds, strict=True)]
     return {
         "task": race.task,
@@ -78,7 +82,7 @@ def run(race: Race, device: str) -> dict[str, object]:
         "times_floor": round(seconds[0] / race.floor(ours.result), 1) if race.floor else None,
         "ours_mb": ours.megabytes,
         "peer_mb": theirs.megabytes,
-        "agreement": race.agree(ours.result, theirs.result),
+        "agreement": agreement,
         "hardware": machine["gpu"] if device == "cuda" else f"{machine['cpu']}, {machine['cores']} cores",
         "commit": (checkout()["commit"] or "")[:10],
     }

@@ -141,11 +141,12 @@ def fast_bleu(task: str, dataset: str, count: int) -> Job:
 
 
 def npmi_input(dataset: str) -> tuple[Text, Text]:
-    from tgvae.metrics.topics import nmf_topics
+    from tgvae.config.scoring import Scoring
+    from tgvae.metrics.peers import peer_topics
 
     corpus, path = inputs.corpus(dataset), inputs.FOLDER / f"{dataset}-topics.json"
     if not path.exists():
-        write_json(path, nmf_topics(corpus, 50))
+        write_json(path, dict(peer_topics(Scoring(references=1, nmf=True), corpus, 50, 0))["nmf"])
     return read_json(path), list(map(corpus.spell, corpus.splits["test"].documents()))
 
 

@@ -12,6 +12,7 @@ import torch
 from scripts.bench import inputs, plain
 from scripts.bench.race import Job, Race, no_worse
 from scripts.bench.yardstick import Yardstick, padded_batch
+from tgvae.config.plan import BUILT_ON_LM
 from tgvae.config.study import resolve
 from tgvae.config.training import Run
 from tgvae.corpus.prepared import Corpus
@@ -48,7 +49,7 @@ def races(device: str) -> Iterator[Race]:
             yield race("train-context", our_bfloat16=True, their_bfloat16=True)
             yield race("train-context", our_bfloat16=False, their_bfloat16=False)
     for name, plan in resolve(inputs.config(), "quick").plans.items():
-        if plan.cell.variant == "default":
+        if plan.cell.variant == "default" and plan.cell.model not in BUILT_ON_LM:
             ours, theirs = (partial(whole_job, name, is_plain) for is_plain in (False, True))
             agree = partial(no_worse, tolerance=0.02, what="validation perplexity")
             yield Race("train-job", name, "a plain trainer", ours, theirs, agree)

@@ -56,7 +56,10 @@ def fit(
         }
     grid["rows"], (dataset,) = [row], grid["datasets"]
     study = resolve(check(merge(config, {"corpora": {dataset: {"vocabulary": vocabulary or {}}}})), "mine")
-    entry, plan = study.corpora[dataset], next(p for p in study.plans.values() if p.cell.dataset == dataset)
+    entry = study.corpora[dataset]
+    plan, *others = (each for each in study.plans.values() if each.cell.dataset == dataset)
+    if others or plan.trials:
+        raise UserError("`fit` trains one model, so give each setting one value. The workflow runs sweeps.")
     tokens = gather(
         entry.reading, (part for document in documents for part in prepared(document, entry.reading))
     )

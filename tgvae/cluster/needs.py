@@ -7,7 +7,7 @@ from tgvae.cluster.site import Site
 from tgvae.config.cost import Cost
 from tgvae.config.study import Study
 
-RUNS_A_MODEL = ("train", "perplexity", "generate", "summarise", "caption", "extract_features")
+RUNS_A_MODEL = ("trial", "train", "perplexity", "generate", "summarise", "caption", "extract_features")
 # Short jobs that follow one another share one place in the queue.
 GROUPS = {
     **dict.fromkeys(("tokenise", "filter_vocabulary"), "corpus"),
@@ -48,14 +48,20 @@ class Needs:
     def minutes(self, step: str, cell: str | None) -> int:
         if step not in RUNS_A_MODEL or not cell:
             return SHORT_MINUTES * (3 if GROUPS.get(step) == "corpus" or step in RUNS_A_MODEL else 1)
-        cost = Cost(self.study, self.study.plans[cell], "cuda" if self.has_gpu else "cpu")
-        seconds = cost.scoring_seconds + (cost.training_seconds if step == "train" else 0)  # it validates too
+        cost = self._cost(step, cell)
+        seconds = cost.scoring_seconds  # which includes validation
+        if step in ("trial", "train"):
+            seconds += cost.training_seconds
         return SHORT_MINUTES + math.ceil(MARGIN * seconds / 60)
 
     def megabytes(self, step: str, cell: str | None) -> float:
         if step not in RUNS_A_MODEL or not cell:
             return CORPUS_MB if GROUPS.get(step) == "corpus" or step in RUNS_A_MODEL else SHORT_MB
-        return MODEL_MB + BYTES_PER_WEIGHT * Cost(self.study, self.study.plans[cell]).weights / 1e6
+        return MODEL_MB + BYTES_PER_WEIGHT * self._cost(step, cell).weights / 1e6
+
+    def _cost(self, step: str, cell: str) -> Cost:
+        plans = self.study.trials if step == "trial" else self.study.plans
+        return Cost(self.study, plans[cell], "cuda" if self.has_gpu else "cpu")
 
     @property
     def training_retries(self) -> int:

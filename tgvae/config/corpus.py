@@ -9,6 +9,7 @@ from pydantic import ConfigDict, Field, NonNegativeInt, PositiveInt, field_valid
 from tgvae.config.base import Name, Settings, Share
 from tgvae.corpus.own.decoding import lines
 
+Textual = Literal["own", "news", "commons", "imdb", "20ng", "tdlm", "reuters", "bbc", "gigaword"]
 Captioned = Literal["flickr8k", "karpathy", "msvd"]
 Illustrated = Literal["flickr8k-articles", "msmo", "illustrated"]
 Kind = Literal["text", "summaries", "captions"]
@@ -45,9 +46,7 @@ class Pictures(Settings):
 class Reading(Settings):
     model_config = ConfigDict(coerce_numbers_to_str=True)  # columns without names are numbered
 
-    layout: (
-        Literal["own", "news", "imdb", "20ng", "tdlm", "reuters", "bbc", "gigaword"] | Captioned | Illustrated
-    ) = "own"
+    layout: Textual | Captioned | Illustrated = "own"
     text: str | None = None
     summary: str | None = None
     encoding: str | None = None
@@ -58,6 +57,8 @@ class Reading(Settings):
     pictures: Pictures = Pictures()
     held_out: float = Field(default=0.1, gt=0, lt=0.5)
     """The share of documents for validation, and again for test, where the source does not split them."""
+    drop_near_repeats: bool = False
+    """Drop a held-out document of which half stands in another split."""
     seed: NonNegativeInt = 0
 
     @field_validator("encoding")
@@ -77,6 +78,11 @@ class Reading(Settings):
             "flickr8k-articles",
             *get_args(Captioned),
         )
+
+    @property
+    def has_published_splits(self) -> bool:
+        """Then the held-out splits are kept whole, so that scores compare with published ones."""
+        return self.layout in ("tdlm", "gigaword", "flickr8k", "karpathy")
 
     @property
     def has_pictures(self) -> bool:
@@ -121,9 +127,11 @@ class CorpusEntry(Settings):
     reading: Reading = Reading()
     vocabulary: Vocabulary = Vocabulary()
     npmi_reference: Name | None = None
-    """The entry of `corpora` in which topic coherence is counted, in place of held-out text."""
+    """The entry of `corpora` in which topic coherence is counted, beside held-out text."""
     rough_words: PositiveInt = 30_000
     """About how large the vocabulary will be. Only estimates of cost read this."""
+    rough_test_documents: PositiveInt = 10_000
+    """Likewise for the test split."""
 
     @property
     def tokenising(self) -> Tokenising:

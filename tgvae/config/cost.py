@@ -10,7 +10,7 @@ CPU_CORE, GPU = 5.5e11, 1e14
 HALF_SPEED_WIDTH = 300  # with this many hidden units, a core spends half its time outside matrix products
 TOKENS_PER_PIECE, TOKENS_PER_SUMMARY = 19, 10
 DISTINCT_TARGETS = 0.25  # the share of a step's targets that are candidates only because they are targets
-UNKNOWN_SPLIT, TOKENS_PER_DOCUMENT = 10_000, 270  # for a held-out split that is scored whole
+TOKENS_PER_DOCUMENT = 270
 
 
 @dataclass(frozen=True)
@@ -22,6 +22,8 @@ class Cost:
     @property
     def training_seconds(self) -> float:
         """Six operations for each weight that a token meets: a multiplication and an addition, thrice."""
+        if self.plan.cell.name in self.study.bases:
+            return 0
         run = self.plan.run
         tokens = TOKENS_PER_SUMMARY if run.architecture.summary else TOKENS_PER_PIECE
         words: float = self._words
@@ -40,7 +42,8 @@ class Cost:
         passes = likelihood.samples
         if run.architecture.ignores_flow or (likelihood.shuffled_topics and plan.cell.topics):
             passes *= 2
-        documents = 2 * passes * (likelihood.documents or UNKNOWN_SPLIT)
+        whole_split = self.study.corpora[plan.cell.dataset].rough_test_documents
+        documents = passes * sum(likelihood.documents_of(name) or whole_split for name in ("valid", "test"))
         documents += run.validations * run.validation_documents
         sentences = sampling.sentences + plan.cell.topics * sampling.per_topic
         sentences += len(sampling.temperatures) * sampling.per_temperature
@@ -85,15 +88,18 @@ class Cost:
 
 
 def needs_gpu(study: Study, plan: Plan) -> bool:
-    return Cost(study, plan).training_seconds > 3600 * study.cpu_hours
+    trained = study.plans[study.bases.get(plan.cell.name, plan.cell.name)]
+    return Cost(study, trained).training_seconds > 3600 * study.cpu_hours
 
 
 def describe(study: Study, plans: list[Plan]) -> str:
-    """The time to train and score all of `plans`."""
+    """The time to train and score all of `plans`, with their trials."""
+    trials = [study.trials[name] for name in {name for plan in plans for name in plan.trials}]
 
     def duration(device: str) -> str:
         costs = [Cost(study, plan, device) for plan in plans]
         seconds = sum(cost.training_seconds + cost.scoring_seconds for cost in costs)
+        seconds += sum(Cost(study, trial, device).training_seconds for trial in trials)
         return f"{seconds / 3600:,.0f} hours" if seconds > 7200 else f"{max(1, seconds / 60):.0f} min"
 
     return (

@@ -2,7 +2,7 @@
 
 # A cell's settings are these, overlaid in turn by its study's, its model's, its variant's and its row's.
 defaults:  # the paper's sizes, and our choice where it states none
-  network: {embedding: 300, hidden: 600, dropout: 0.4, length: 30}
+  network: {embedding: 300, hidden: 600, dropout: 0.4, length: 30, cell: gru}
   latent: {size: 64, anneal: 0.3}
   topic_model: {hidden: 256, context: 300, diversity: 0.1}
   plus: {pointer: 256, coherence: 15, topic_bias: true, background: true, tied: true}
@@ -15,8 +15,13 @@ defaults:  # the paper's sizes, and our choice where it states none
     patience: 4
     sampled_words: 1500
     cuda_graphs: false  # until tests/test_cuda.py has passed on a GPU
-  likelihood: {samples: 20, documents: null}
-  sampling: {sentences: 10000, per_topic: 100, temperatures: [0.6, 0.8, 1.0, 1.2], per_temperature: 1000}
+  likelihood: {samples: 128, drift: 0.002, documents: null}
+  sampling:
+    sentences: 10000
+    per_topic: 100
+    guidances: [0, 1, 2, 3, 5]
+    temperatures: [0.6, 0.8, 1.0, 1.2]
+    per_temperature: 1000
   scoring: {references: 10000}
   summary: {source_length: 64, copy_words: false}
   vision: {tags: false}
@@ -25,6 +30,7 @@ defaults:  # the paper's sizes, and our choice where it states none
 
 models:
   scn: {vision: {tags: true}}
+  lm-steered: {scoring: {nmf: true, lda: true, plsa: true}}
   tgvae-plus:
     network: {dropout: 0.1}
     likelihood: {shuffled_topics: true}

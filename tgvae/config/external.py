@@ -39,7 +39,7 @@ class Outside(Settings):
     python: str | None
     kinds: list[str]
     seed: NonNegativeInt
-    documents: PositiveInt | None
+    documents: dict[str, PositiveInt | None]  # by held-out split
     sentences: PositiveInt
     scoring: Scoring
     valid_documents: PositiveInt

@@ -1,5 +1,7 @@
 """Settings that fix a model's shape. A saved model carries them."""
 
+from typing import Literal
+
 from pydantic import Field, NonNegativeFloat, NonNegativeInt, PositiveInt
 
 from tgvae.config.base import Name, Settings, Share
@@ -11,12 +13,16 @@ class Network(Settings):
     dropout: Share
     length: PositiveInt
     """Longer sentences are cut into pieces of this many tokens."""
+    cell: Literal["gru", "lstm"] = "gru"
+    """Of a text model's decoder."""
 
 
 class Latent(Settings):
     size: PositiveInt
     anneal: Share
     """The share of training over which the weight of the KL terms rises from 0 to 1."""
+    free_nats: NonNegativeFloat = 0
+    """Training does not penalise a batch's mean KL below this (free bits; Kingma et al. 2016)."""
     flow_as_printed: bool = False
     """Leave a fault of the paper in: train on equation 12, which ignores the flow."""
 

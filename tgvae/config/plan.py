@@ -1,7 +1,7 @@
 """A cell, with exactly the settings that each of its steps reads."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import product
 
 from tgvae.config.corpus import Kind
@@ -13,6 +13,7 @@ from tgvae.config.rouge import Rouge
 from tgvae.config.sampling import Sampling
 from tgvae.config.schema import CellSettings, Row
 from tgvae.config.scoring import EXTERNAL, Cell, Scoring
+from tgvae.config.sweeps import Choice, label
 from tgvae.config.training import Run
 from tgvae.config.validation import require_known
 from tgvae.errors import UserError
@@ -21,6 +22,8 @@ from tgvae.errors import UserError
 MODELS = {
     "lm": (),
     "lm-carry": (),
+    "lm-cache": ("plus",),
+    "lm-steered": ("topic_model", "plus"),
     "vae": ("latent",),
     "lda-lstm": ("topic_model",),
     "topic-rnn": ("topic_model",),
@@ -41,12 +44,21 @@ OF_KIND: dict[Kind, Mapping[str, tuple[str, ...]]] = {
     "captions": CAPTIONERS,
 }
 NAMES = [*MODELS | SUMMARISERS | CAPTIONERS]
+BUILT_ON_LM = ("lm-cache", "lm-steered")  # their training is that of `lm`, so they can take its weights
 
 
 @dataclass(frozen=True)
 class Plan:
     cell: Cell
     run: Run
+    trials: dict[str, Run]  # by name: the short runs that choose its learning rate
+
+    @property
+    def training(self) -> tuple[object, ...]:
+        """All that decides a language model's weights."""
+        runs = [self.run, *self.trials.values()]
+        settings = [run.model_dump(exclude={"architecture"}) for run in runs]
+        return self.cell.dataset, self.run.architecture.network, settings
 
 
 @dataclass(frozen=True)
@@ -66,31 +78,61 @@ def groups_of(row: Row, kind: Kind, where: str) -> tuple[str, ...]:
     """The settings that a row's model reads, once the row is found to fit it."""
     require_known(row.model, OF_KIND[kind], "model" if kind == "text" else f"model for {kind}")
     groups = OF_KIND[kind][row.model]
-    is_control = "plus" in groups and not row.topics and row.variant != "default"
-    if "topic_model" in groups and row.topics < 2 and not is_control:
-        raise UserError(f"The config's `{where}` is a {row.model}, which needs `topics` of 2 or more.")
-    for key, group in {"topics": "topic_model", "flows": "latent"}.items():
-        if getattr(row, key) and (group not in groups or (key == "flows" and "plus" in groups)):
+    for variant, topics, flows in row.shapes():
+        is_control = row.model == "tgvae-plus" and not topics and variant != "default"
+        if "topic_model" in groups and topics < 2 and not is_control:
+            raise UserError(f"The config's `{where}` is a {row.model}, which needs `topics` of 2 or more.")
+        unused = {
+            "topics": topics and "topic_model" not in groups,
+            "flows": flows and ("latent" not in groups or "plus" in groups),
+        }
+        for key in filter(unused.get, unused):
             raise UserError(f"The config's `{where}` is a {row.model}, which has no `{key}`. Remove the key.")
     return groups
 
 
-def plan(cell: Cell, settings: CellSettings, groups: tuple[str, ...]) -> Plan:
+def plan(cell: Cell, choice: Choice, groups: tuple[str, ...], trial_seed: int) -> Plan:
+    settings = choice.settings
     parts = {group: getattr(settings, group) for group in ("network", *groups)}
     architecture = Architecture(model=cell.model, topics=cell.topics, flows=cell.flows, **parts)
-    if architecture.as_printed and (
-        cell.model != "tgvae" or cell.variant == "default" or architecture.summary
-    ):
+    writes_text = not (architecture.summary or architecture.vision)
+    if architecture.as_printed and (cell.model != "tgvae" or cell.variant == "default" or not writes_text):
         raise UserError(
             f"{cell.name} leaves a fault of the paper in. Only a named `variant` of `tgvae` for text "
             "generation may, so that it cannot be taken for a sound model."
         )
+    if architecture.network.cell != "gru" and not writes_text:
+        raise UserError(f"{cell.name} has no choice of `network.cell`. Set it for the text models alone.")
     run = Run(**settings.training.model_dump(), architecture=architecture, seed=cell.seed)
-    if architecture.summary or architecture.vision:
-        return SummaryPlan(cell, run, settings.decoding, settings.rouge)
+    trials = dict(_trial(cell, run, rate, trial_seed) for rate in choice.trial_rates)
+    if trials:
+        run = run.model_copy(update={"learning_rate": None})
+    if not writes_text:
+        return SummaryPlan(cell, run, trials, settings.decoding, settings.rouge)
     # Without a latent code the likelihood is exact, so the number of samples must not rerun it.
-    likelihood = settings.likelihood.model_copy(update={} if architecture.latent else {"samples": 1})
-    return TextPlan(cell, run, likelihood, settings.sampling, settings.scoring)
+    exact = {} if architecture.latent else {"samples": 1, "drift": 0.0}
+    likelihood = settings.likelihood.model_copy(update=exact)
+    return TextPlan(cell, run, trials, likelihood, settings.sampling, settings.scoring)
+
+
+def _trial(cell: Cell, run: Run, rate: float, seed: int) -> tuple[str, Run]:
+    """All seeds of a row share one trial of each rate. It has the whole schedule, in fewer steps."""
+    sweep = ".".join(filter(None, [cell.sweep, label("learning_rate", rate)]))
+    name = cell.model_copy(update={"sweep": sweep, "seed": seed}).name
+    short = {"steps": run.trial_steps, "learning_rate": rate, "validations": 1, "seed": seed}
+    return name, run.model_copy(update=short)
+
+
+def with_shared_weights(plans: dict[str, Plan]) -> tuple[dict[str, Plan], dict[str, str]]:
+    """Find the `lm` whose weights each control can take. Such a control shares its trials too."""
+    bases = {}
+    for name, control in plans.items():
+        if control.cell.model in BUILT_ON_LM:
+            for other, lm in plans.items():
+                if lm.cell.model == "lm" and lm.training == control.training:
+                    bases[name] = other
+    controls = {name: replace(plans[name], trials=plans[base].trials) for name, base in bases.items()}
+    return plans | controls, bases
 
 
 def outside_plans(
@@ -114,7 +156,7 @@ def outside_plans(
             python=model.python,
             kinds=list(files),
             seed=seed,
-            documents=settings.likelihood.documents,
+            documents={name: settings.likelihood.documents_of(name) for name in ("valid", "test")},
             sentences=settings.sampling.sentences,
             scoring=settings.scoring,
             valid_documents=settings.decoding.valid_documents,

@@ -7,6 +7,7 @@ from pydantic import Field, NonNegativeInt, PositiveInt
 from tgvae.config.base import Settings
 
 Temperature = Annotated[float, Field(ge=0.01, le=100)]
+Guidance = Annotated[float, Field(ge=0, le=20)]
 
 
 class Drawing(Settings):
@@ -15,7 +16,7 @@ class Drawing(Settings):
     temperature: Temperature = 1
     top_p: float = Field(default=1, gt=0, le=1)
     """Draw only among the likeliest words, whose probabilities just reach this sum."""
-    guidance: float = Field(default=0, ge=0, le=20)
+    guidance: Guidance = 0
     """Under a topic, its main words get up to this much added to their logits."""
     unknown_words: bool = True
 
@@ -24,7 +25,9 @@ class Sampling(Settings):
     sentences: int = Field(ge=2)
     """Drawn from the prior at temperature 1, for test-BLEU and self-BLEU."""
     per_topic: PositiveInt
-    """Drawn under each topic, for steering."""
+    """Drawn under each topic for steering, and under each of T / 2 pairs of topics for mixing."""
+    guidances: list[Guidance] = Field(default_factory=list)
+    """A model that samples with guidance also does so with these, for the curve of steering against BLEU."""
     temperatures: list[Temperature]
     per_temperature: int = Field(ge=2)
     """Drawn at each temperature, for the curve of test-BLEU against self-BLEU."""

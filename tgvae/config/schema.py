@@ -1,5 +1,6 @@
 """The shape of config.yaml."""
 
+from itertools import product
 from typing import Any, Literal
 
 from pydantic import Field, NonNegativeInt, PositiveFloat, PositiveInt, field_validator
@@ -34,16 +35,28 @@ class CellSettings(Settings):
 
 
 class Row(Settings):
-    """A row of the tables: one cell for each dataset and seed."""
+    """A row of the tables: one cell for each dataset and seed. A list stands for one row each."""
 
     model: Name
     variant: Name | list[Name] = "default"
-    """A list stands for one row each."""
-    topics: NonNegativeInt = 0
-    flows: NonNegativeInt = 0
+    topics: NonNegativeInt | list[NonNegativeInt] = 0
+    flows: NonNegativeInt | list[NonNegativeInt] = 0
     seeds: list[NonNegativeInt] | None = None
     """In place of the study's."""
     settings: Overlay = Field(default_factory=dict)
+
+    def shapes(self) -> list[tuple[str, int, int]]:
+        """Each combination of variant, topics and flows."""
+        given = (self.variant, self.topics, self.flows)
+        lists: list[Any] = [value if isinstance(value, list) else [value] for value in given]
+        return list(product(*lists))
+
+    @field_validator("variant", "topics", "flows")
+    @classmethod
+    def _not_empty(cls, value: Any) -> Any:
+        if value == []:
+            raise ValueError("a list needs at least one value")
+        return value
 
 
 class Grid(Settings):

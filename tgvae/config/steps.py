@@ -14,7 +14,8 @@ MODULES = {
     "tokenise": "tgvae.corpus.tokenise",
     "extract_features": "tgvae.visual.features",
     "filter_vocabulary": "tgvae.corpus.vocabulary",
-    "train": "tgvae.training.trainer",
+    "trial": "tgvae.training.steps",
+    "train": "tgvae.training.steps",
     "generate": "tgvae.decoding.generate",
     "summarise": "tgvae.decoding.summarise",
     "caption": "tgvae.decoding.caption",
@@ -64,6 +65,8 @@ def settings_of(study: Study, step: str, name: str) -> Settings:
         return getattr(study, OF_STUDY[step])
     if step in ("export", "external", "score_captions"):
         return study.externals[name].outside if step == "external" else Settings()
+    if step == "trial":
+        return study.trials[name].run
     if step == "record":
         return study.cells[name]
     return getattr(study.plans[name], OF_PLAN[step]) if name in study.plans else study.lead.rouge
@@ -96,6 +99,17 @@ def parts_of(study: Study, cell: str) -> list[str]:
     """The files that the cell's record joins."""
     parts = {"train": layout.CURVE, "perplexity": layout.LIKELIHOOD, "record": layout.SCORES}
     return [parts[step].format(cell=cell) for step in steps_of(study, cell) if step in parts]
+
+
+def trials_of(study: Study, cell: str) -> list[str]:
+    """The outcomes of the trials that choose the cell's learning rate."""
+    return [layout.TRIAL.format(cell=name) for name in study.plans[cell].trials]
+
+
+def base_of(study: Study, cell: str) -> list[str]:
+    """The model and the training curve that a control takes from `lm`."""
+    base = study.bases.get(cell)
+    return [path.format(cell=base) for path in (*layout.MODEL, layout.CURVE)] if base else []
 
 
 def reference_of(study: Study, cell: str) -> list[str]:

@@ -1,19 +1,20 @@
 """From the config to a study: its corpora, and a plan for every cell."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
-from functools import reduce
+from dataclasses import dataclass, replace
+from functools import cached_property, reduce
 from itertools import product
 from pathlib import Path
 from typing import Any, Literal
 
 from tgvae.config.corpus import CorpusEntry, Kind
 from tgvae.config.external import ExternalPlan
-from tgvae.config.plan import NAMES, Plan, groups_of, outside_plans, plan
+from tgvae.config.plan import NAMES, Plan, groups_of, outside_plans, plan, with_shared_weights
 from tgvae.config.report import Page, Report
 from tgvae.config.rouge import Lead
-from tgvae.config.schema import CellSettings, Config, Grid, Overlay
+from tgvae.config.schema import Config, Grid, Overlay
 from tgvae.config.scoring import LEAD, REAL_TEXT, Cell, RealTextScoring
+from tgvae.config.sweeps import choices, combinations
 from tgvae.config.validation import read_yaml, require_known, validate
 from tgvae.errors import UserError
 
@@ -27,6 +28,7 @@ class Study:
     corpora: dict[str, CorpusEntry]
     references: dict[str, CorpusEntry]  # those that only NPMI reads
     plans: dict[str, Plan]
+    bases: dict[str, str]  # for a control, the `lm` cell whose weights it takes
     externals: dict[str, ExternalPlan]
     real_text: RealTextScoring
     lead: Lead
@@ -44,6 +46,12 @@ class Study:
         ]
         return {cell.name: cell for cell in [*(plan.cell for plan in plans), *untrained]}
 
+    @cached_property
+    def trials(self) -> dict[str, Plan]:
+        """Each trial of a learning rate, as the plan of a cell that it serves with the trial's own run."""
+        trained = [plan for name, plan in self.plans.items() if name not in self.bases]
+        return {name: replace(plan, run=run) for plan in trained for name, run in plan.trials.items()}
+
     @property
     def sources(self) -> dict[str, CorpusEntry]:
         return self.references | self.corpora
@@ -54,9 +62,7 @@ class Study:
         also_tested = {
             name: FURTHER_TESTS[layout] for name, layout in layouts.items() if layout in FURTHER_TESTS
         }
-        as_published = [
-            name for name, layout in layouts.items() if layout in ("tdlm", "gigaword", "flickr8k", "karpathy")
-        ]
+        as_published = [name for name, corpus in self.corpora.items() if corpus.reading.has_published_splits]
         return Report(
             cells=list(self.cells.values()),
             split=self.split,
@@ -89,9 +95,10 @@ def read_config(paths: Sequence[Path]) -> Config:
 def check(content: Any) -> Config:
     """Validate the whole config, also the studies that are not about to run."""
     config = validate(Config, merge(read_yaml(Path(__file__).with_name("defaults.yaml")), content))
-    _check_models(config.defaults, config.models, "models")
+    defaults = config.defaults.model_dump()
+    _check_models(defaults, config.models, "models")
     for name, overlay in config.variants.items():
-        _apply(config.defaults, overlay, f"variants.{name}.")
+        _apply(defaults, overlay, f"variants.{name}.")
     studies = {name: resolve(config, name) for name in config.studies}
     require_known(config.study, studies, "study")
     studies[config.study].narrowed(config.datasets)
@@ -101,13 +108,13 @@ def check(content: Any) -> Config:
 def resolve(config: Config, name: str) -> Study:
     require_known(name, config.studies, "study")
     entry, where = config.studies[name], f"studies.{name}"
-    text = _apply(config.defaults, entry.settings, f"{where}.settings.")
+    text = _apply(config.defaults.model_dump(), entry.settings, f"{where}.settings.")
     pairs = _apply(text, entry.summaries.settings, f"{where}.summaries.settings.")
     corpora, references = {}, {}
     plans: dict[str, Plan] = {}
     externals: dict[str, ExternalPlan] = {}
     captions = _apply(text, entry.captions.settings, f"{where}.captions.settings.")
-    grids: dict[Kind, tuple[Grid, CellSettings]] = {
+    grids: dict[Kind, tuple[Grid, Overlay]] = {
         "text": (entry, text),
         "summaries": (entry.summaries, pairs),
         "captions": (entry.captions, captions),
@@ -126,7 +133,8 @@ def resolve(config: Config, name: str) -> Study:
                 )
             if not corpora[dataset].reading.has_pictures and any(r.model == "mm-seq2seq" for r in grid.rows):
                 raise UserError(f"`mm-seq2seq` needs pictures, and `{dataset}` has none.")
-        for each in _plans(config, grid, entry.seeds, settings, kind, where + f".{kind}" * (kind != "text")):
+        place = where if kind == "text" else f"{where}.{kind}"
+        for each in _plans(config, grid, entry.seeds, settings, kind, place):
             if each.cell.name in plans | externals:
                 raise UserError(f"The study `{name}` has {each.cell.name} twice. Give one its own `variant`.")
             if isinstance(each, Plan):
@@ -135,11 +143,13 @@ def resolve(config: Config, name: str) -> Study:
                 externals[each.cell.name] = each
     if not plans:
         raise UserError(f"The study `{name}` has no cell. Give it `datasets` and `rows`.")
-    sizes = text.sampling.model_dump(include={"sentences", "per_temperature"})
-    real_text = RealTextScoring(**text.scoring.model_dump(), **sizes)
-    lead = Lead(**pairs.rouge.model_dump(), valid_documents=pairs.decoding.valid_documents)
+    for_text, for_pairs = (combinations(overlay, "")[0] for overlay in (text, pairs))
+    sizes = for_text.sampling.model_dump(include={"sentences", "per_temperature"})
+    real_text = RealTextScoring(**for_text.scoring.model_dump(), **sizes)
+    lead = Lead(**for_pairs.rouge.model_dump(), valid_documents=for_pairs.decoding.valid_documents)
+    plans, bases = with_shared_weights(plans)
     running = entry.split, entry.threads, entry.cpu_hours
-    return Study(name, corpora, references, plans, externals, real_text, lead, *running)
+    return Study(name, corpora, references, plans, bases, externals, real_text, lead, *running)
 
 
 def merge(base: Any, overlay: Any) -> Any:
@@ -149,31 +159,35 @@ def merge(base: Any, overlay: Any) -> Any:
 
 
 def _plans(
-    config: Config, grid: Grid, seeds: list[int], shared: CellSettings, kind: Kind, where: str
+    config: Config, grid: Grid, seeds: list[int], shared: Overlay, kind: Kind, where: str
 ) -> Iterator[Plan | ExternalPlan]:
     _check_models(shared, grid.models, f"{where}.models")
     for index, row in enumerate(grid.rows):
         if row.model in config.external and kind != "captions":
-            yield from outside_plans(
-                row, config.external[row.model], grid.datasets, seeds, shared, kind == "summaries"
-            )
+            settings = combinations(shared, "")[0]
+            outside = config.external[row.model]
+            yield from outside_plans(row, outside, grid.datasets, seeds, settings, kind == "summaries")
             continue
         groups = groups_of(row, kind, f"{where}.rows.{index}")
-        for variant in [row.variant] if isinstance(row.variant, str) else row.variant:
+        read = ["network", "training", *groups] + ([] if kind == "text" else ["decoding"])
+        for variant, topics, flows in row.shapes():
             require_known(variant, ["default", *config.variants], "variant")
-            overlays = [config.models.get(row.model, {}), grid.models.get(row.model, {})]
+            overlays = [shared, config.models.get(row.model, {}), grid.models.get(row.model, {})]
             overlays += [config.variants.get(variant, {}), row.settings]
-            settings = _apply(shared, reduce(merge, overlays), f"{where}.rows.{index}.settings.")
-            shape = row.model_dump(include={"model", "topics", "flows"})
-            for dataset, seed in product(grid.datasets, row.seeds or seeds):
-                yield plan(Cell(dataset=dataset, variant=variant, seed=seed, **shape), settings, groups)
+            swept = choices(reduce(merge, overlays), read, f"{where}.rows.{index}.settings.")
+            shape = {"model": row.model, "variant": variant, "topics": topics, "flows": flows}
+            for choice, dataset, seed in product(swept, grid.datasets, row.seeds or seeds):
+                cell = Cell.model_validate(shape | {"dataset": dataset, "seed": seed, "sweep": choice.sweep})
+                yield plan(cell, choice, groups, trial_seed=seeds[0])
 
 
-def _check_models(settings: CellSettings, overlays: dict[str, Overlay], where: str) -> None:
+def _check_models(settings: Overlay, overlays: dict[str, Overlay], where: str) -> None:
     for model, overlay in overlays.items():
         require_known(model, NAMES, "model")
         _apply(settings, overlay, f"{where}.{model}.")
 
 
-def _apply(settings: CellSettings, overlay: Overlay, where: str) -> CellSettings:
-    return validate(CellSettings, merge(settings.model_dump(), overlay), where)
+def _apply(settings: Overlay, overlay: Overlay, where: str) -> Overlay:
+    merged = merge(settings, overlay)
+    combinations(merged, where)  # a fault is then named where it was made
+    return merged

@@ -12,6 +12,8 @@ class Training(Settings):
     steps: PositiveInt
     batch: PositiveInt
     learning_rate: PositiveFloat
+    trial_steps: NonNegativeInt = 0
+    """Where the learning rate is a list, each value trains for this many steps, and only the best goes on."""
     validations: PositiveInt
     """How many times the model is validated, at even intervals."""
     validation_documents: PositiveInt
@@ -28,6 +30,8 @@ class Training(Settings):
 
 
 class Run(Training):
+    learning_rate: PositiveFloat | None  # type: ignore[assignment]
+    """None until trials have chosen it."""
     architecture: Architecture
     seed: NonNegativeInt
     seconds: PositiveFloat | None = None

@@ -17,8 +17,8 @@ def fingerprint(sentences: list[str], seed: int) -> int:
 
 def deal(
     pools: dict[str, np.ndarray], keys: np.ndarray, held_out: float, borrow: bool = False
-) -> tuple[dict[str, np.ndarray], int]:
-    """Each split's documents, and the number of held-out ones that were dropped as repeats.
+) -> dict[str, np.ndarray]:
+    """Each split's documents.
 
     `pools` holds the numbers of the documents in each pool, and `keys` every document's fingerprint.
     With `borrow`, a held-out split that the source lacks is taken from the training split.
@@ -36,16 +36,24 @@ def deal(
     for name in dealt:
         if borrow and not len(dealt[name]):
             dealt[name], train = np.split(train, [round(len(train) * held_out)])
-    kept = {"train": np.concatenate([train, loose[2 * share :]])}
-    seen = keys[kept["train"]]
-    for name, members in dealt.items():
-        distinct = members[np.sort(np.unique(keys[members], return_index=True)[1])]
+    return {"train": np.concatenate([train, loose[2 * share :]]), **dealt}
+
+
+def without_repeats(members: dict[str, np.ndarray], keys: np.ndarray) -> dict[str, np.ndarray]:
+    """Each held-out split's documents, less those that stand in it already or in a split before it."""
+    kept = {"train": members["train"]}
+    seen = keys[members["train"]]
+    for name in (name for name in members if name != "train"):
+        distinct = members[name][np.sort(np.unique(keys[members[name]], return_index=True)[1])]
         kept[name] = distinct[~np.isin(keys[distinct], seen)]
         seen = np.append(seen, keys[kept[name]])
-    for name, members in kept.items():
-        if not len(members):
+    return kept
+
+
+def require_all(members: dict[str, np.ndarray], documents: int) -> None:
+    for name, numbers in members.items():
+        if not len(numbers):
             raise UserError(
-                f"The `{name}` split would be empty: the source gave {len(keys)} documents with text. "
+                f"The `{name}` split would be empty: the source gave {documents} documents with text. "
                 "Check how it is read with `tgvae corpus`, or bring more distinct documents."
             )
-    return kept, len(keys) - sum(map(len, kept.values()))

@@ -17,8 +17,9 @@ from tgvae.config.corpus import Reading, Tokenising
 from tgvae.corpus.gallery import Gallery
 from tgvae.corpus.prepared import END, SPECIAL_WORDS, UNKNOWN, Corpus, Lexicon, Split
 from tgvae.corpus.readers import read
+from tgvae.corpus.repeats import without_near_repeats
 from tgvae.corpus.sentences import Document, already_tokenised, sentences_of
-from tgvae.corpus.splits import deal, fingerprint
+from tgvae.corpus.splits import deal, fingerprint, require_all, without_repeats
 from tgvae.files import sha256
 from tgvae.lineage.step import step
 from tgvae.progress import bar
@@ -53,12 +54,18 @@ class Stream:
 def gather(settings: Reading, documents: Iterator[Document], official: bool | None = None) -> Corpus:
     whole = encode(settings, documents)
     pools = {name: np.asarray(members) for name, members in whole.pools.items()}
-    members, repeated = deal(
-        pools, np.asarray(whole.keys), settings.held_out, borrow=settings.layout in ("own", "illustrated")
-    )
+    keys = np.asarray(whole.keys)
+    gallery = Gallery.of(*zip(*whole.pictures, strict=True)) if whole.pictures else None
+    split = Split(np.asarray(whole.tokens), np.append(1, 1 + np.cumsum(whole.lengths, dtype=int)), gallery)
+    members = deal(pools, keys, settings.held_out, borrow=settings.layout in ("own", "illustrated"))
+    if not settings.has_published_splits:
+        members = without_repeats(members, keys)
+    if settings.drop_near_repeats:
+        members = without_near_repeats(split, members, settings.pairs)
+    require_all(members, len(keys))
     notes = {
         "empty_docs": whole.empty,
-        "repeated_docs": repeated,
+        "repeated_docs": len(keys) - sum(map(len, members.values())),
         "official_source": official,
         "pairs": settings.pairs,
     }
@@ -66,8 +73,6 @@ def gather(settings: Reading, documents: Iterator[Document], official: bool | No
         include={"tokenised", "source_sentences", "pictures"}, exclude_defaults=True
     )
     lexicon = Lexicon(whole.words, [], settings.layout == "gigaword", reading)
-    gallery = Gallery.of(*zip(*whole.pictures, strict=True)) if whole.pictures else None
-    split = Split(np.asarray(whole.tokens), np.append(1, 1 + np.cumsum(whole.lengths)), gallery)
     labels = {name: [whole.labels[n] for n in numbers] for name, numbers in members.items() if whole.labels}
     return Corpus(
         lexicon, {name: split.select(numbers) for name, numbers in members.items()}, notes, [], labels

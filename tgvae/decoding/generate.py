@@ -21,13 +21,16 @@ EXAMPLES, EXAMPLE_TEMPERATURE, MIXTURES = 3, 0.7, 3
 @step("samples")
 def generate(settings: Sampling, model: list[Path], samples: Path) -> None:
     trained = store.load(model[0].parent)
+    singles, pairs = _topic_sets(trained)
+    guidances = sorted({0.0, trained.guidance, *settings.guidances}) if trained.guidance else [0.0]
     with seeded(settings.seed):
         content = {
             "topics": trained.topics(),
             "examples": _examples(trained),
-            "by_topic": _by_topic(trained, settings.per_topic, trained.guidance),
             "guidance": trained.guidance,
-            "by_topic_unguided": _by_topic(trained, settings.per_topic, 0) if trained.guidance else [],
+            "by_guidance": {g: _under_each(trained, singles, settings.per_topic, g) for g in guidances},
+            "by_pair": _under_each(trained, pairs, settings.per_topic, trained.guidance),
+            "coherence": trained.architecture.plus.coherence if trained.architecture.plus else 0,
             "prior": sample(trained, settings.sentences),
             "by_temperature": {
                 t: sample(trained, settings.per_temperature, None, Drawing(temperature=t))
@@ -41,20 +44,26 @@ def generate(settings: Sampling, model: list[Path], samples: Path) -> None:
     write_json(samples, content, indent=None)
 
 
-def _by_topic(model: Model, count: int, guidance: float) -> list[list[str]]:
+def _topic_sets(model: Model) -> tuple[list[list[int]], list[list[int]]]:
+    """Each topic alone, and each with its neighbour."""
     topics = model.architecture.topics
-    weights = torch.eye(topics, device=model.device).repeat_interleave(count, 0)
-    sentences = sample(model, topics * count, weights, Drawing(guidance=guidance))
-    return [sentences[topic * count : (topic + 1) * count] for topic in range(topics)]
+    return [[topic] for topic in range(topics)], [[topic, topic + 1] for topic in range(0, topics - 1, 2)]
+
+
+def _under_each(model: Model, sets: list[list[int]], count: int, guidance: float) -> list[list[str]]:
+    if not sets:
+        return []
+    weights = torch.stack([topic_weights(model, topics) for topics in sets]).repeat_interleave(count, 0)
+    sentences = sample(model, len(weights), weights, Drawing(guidance=guidance))
+    return [sentences[start : start + count] for start in range(0, len(sentences), count)]
 
 
 def _examples(model: Model) -> list[dict[str, Any]]:
     """From the prior, under each topic, and under the first few pairs of topics."""
-    singles = [[topic] for topic in range(model.architecture.topics)]
-    pairs = [[2 * pair, 2 * pair + 1] for pair in range(min(MIXTURES, len(singles) // 2))]
+    singles, pairs = _topic_sets(model)
     drawing = Drawing(temperature=EXAMPLE_TEMPERATURE, guidance=model.guidance, unknown_words=False)
     examples = []
-    for topics in [[], *singles, *pairs]:
+    for topics in [[], *singles, *pairs[:MIXTURES]]:
         weights = topic_weights(model, topics) if topics else None
         sentences = sample(model, EXAMPLES, weights, drawing)
         examples.append({"topics": topics, "temperature": EXAMPLE_TEMPERATURE, "sentences": sentences})

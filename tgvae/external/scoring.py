@@ -15,7 +15,7 @@ from tgvae.corpus.own import tables
 from tgvae.corpus.own.columns import as_text
 from tgvae.corpus.own.decoding import lines
 from tgvae.corpus.own.members import Member
-from tgvae.corpus.prepared import END, HELD_OUT, SPECIAL_WORDS, UNKNOWN, Corpus, fingerprint
+from tgvae.corpus.prepared import END, SPECIAL_WORDS, UNKNOWN, Corpus, fingerprint
 from tgvae.errors import UserError
 from tgvae.external.export import items
 from tgvae.files import write_json
@@ -92,14 +92,14 @@ def _covered(rows: Rows, corpus: Corpus, limits: dict[str, int | None]) -> dict[
 
 def _perplexities(settings: Outside, corpus: Corpus, rows: Rows) -> list[Score]:
     scores = []
-    for name, sentences in _covered(rows, corpus, dict.fromkeys(HELD_OUT, settings.documents)).items():
+    for name, sentences in _covered(rows, corpus, settings.documents).items():
         nats = np.bincount(
             [item["document"] for item in sentences], [-_log_prob(item, rows) for item in sentences]
         )
         tokens = sum(item["tokens"] for item in sentences)
         if nats.sum() > 700 * tokens:
             raise UserError("The outside model's log probabilities are too low to give a finite perplexity.")
-        text = fingerprint(corpus.lexicon, [corpus.splits[name].head(settings.documents)])
+        text = fingerprint(corpus.lexicon, [corpus.splits[name].head(settings.documents[name])])
         recipe = signature(
             estimator="external", docs=len(nats), tokens=tokens, vocab=len(corpus.lexicon.words), text=text
         )

@@ -10,10 +10,11 @@ from itertools import chain
 import numpy as np
 
 from tgvae.errors import UserError
-from tgvae.metrics.score import Score, signature
+from tgvae.metrics.score import Score, blocks, signature
 
 Sentences = Sequence[Sequence[str]]
 EPSILON = 0.1  # the matches that smoothing method 1 grants to an order with none
+JUDGED = 4  # the order that verdicts compare, which therefore keeps its parts
 
 
 def reference_bleu(samples: Sentences, references: Sentences) -> list[Score]:
@@ -86,7 +87,8 @@ def _scores(
     log_precision = np.log(np.where(matches > 0, matches, EPSILON) / totals).cumsum(0)
     brevity = np.exp(np.minimum(0, 1 - closest / np.maximum(lengths, 1))) * (matches[0] > 0)
     recipe = signature(samples=len(lengths), refs=refs, mean="sentence", smooth="method1", tok="none")
+    each = {n: brevity * np.exp(log_precision[n - 1] / n) for n in range(2, len(matches) + 1)}
     return [
-        Score(f"{name}{n}", float((brevity * np.exp(log_precision[n - 1] / n)).mean()), recipe)
-        for n in range(2, len(matches) + 1)
+        Score(f"{name}{n}", float(bleu.mean()), recipe, parts=blocks(bleu, len(bleu)) if n == JUDGED else ())
+        for n, bleu in each.items()
     ]

@@ -3,9 +3,8 @@
 import math
 from collections import Counter
 from collections.abc import Sequence
-from itertools import zip_longest
 from pathlib import Path
-from statistics import geometric_mean, mean
+from statistics import mean
 
 import numpy as np
 from rouge_score.rouge_scorer import _score_lcs
@@ -14,6 +13,7 @@ from tgvae.config.base import Settings
 from tgvae.corpus.prepared import Corpus
 from tgvae.files import read_json, write_json
 from tgvae.lineage.step import step
+from tgvae.metrics.corpus_bleu import corpus_bleu
 from tgvae.metrics.score import Score, blocks, signature
 
 Words = Sequence[str]
@@ -34,19 +34,7 @@ def score_captions(settings: Settings, corpus: Path, summaries: Path, scores: Pa
 
 
 def caption_scores(outputs: Sequence[Words], references: Sequence[Sequence[Words]]) -> list[Score]:
-    from sacrebleu import BLEU
-
-    recipe = signature(items=len(outputs), refs=max(map(len, references)), tok="words", smooth="none")
-    columns = list(zip_longest(*([" ".join(words) for words in each] for each in references)))
-    bleu = BLEU(tokenize="none", smooth_method="none", force=True).corpus_score(
-        list(map(" ".join, outputs)), columns
-    )
-    means = [
-        geometric_mean(bleu.precisions[:n]) / 100 if all(bleu.precisions[:n]) else 0
-        for n in range(1, ORDERS + 1)
-    ]
-    scores = [Score(f"bleu{n}", bleu.bp * value, recipe) for n, value in enumerate(means, 1)]
-    scores.append(Score("bleu4_no_bp", means[-1], f"{recipe}|brevity:none"))
+    scores = corpus_bleu(list(map(" ".join, outputs)), [list(map(" ".join, each)) for each in references])
     each = {
         "rougeL": 100 * np.array(list(map(_rouge_l, outputs, references))),
         "cider": _cider(outputs, references),

@@ -6,7 +6,7 @@ import numpy as np
 
 from tgvae.corpus.counts import document_counts, usage
 from tgvae.corpus.prepared import END, Corpus, Split
-from tgvae.metrics.score import Score, signature
+from tgvae.metrics.score import Score, rounded, signature
 
 FEWEST_SENTENCES = 10  # a topic with fewer real ones is left out
 
@@ -43,4 +43,4 @@ class LabelJudge:
         """The share of a topic's sentences that get its label, as the mean over topics."""
         shares = [np.mean(self.classifier.predict(groups[t]) == self.labels[t]) for t in self.judged]
         recipe = signature(classifier="tf-idf,linear-svm", topics=len(shares), labels=len(set(self.labels)))
-        return Score("label", float(np.mean(shares or 0)), recipe, "test")
+        return Score("label", float(np.mean(shares or 0)), recipe, "test", rounded(shares))

@@ -16,6 +16,7 @@ from tgvae.models.batches import Pieces
 from tgvae.models.likelihood import BATCH, measure
 
 ACTIVE_VARIANCE = 0.01
+PILOT_TOKENS, PILOT_MARGIN = 10_000, 0.9  # the margin allows for other text to drift a little more
 EXACT: dict[str, object] = {"estimator": "exact"}
 
 
@@ -23,40 +24,55 @@ EXACT: dict[str, object] = {"estimator": "exact"}
 def perplexity(settings: Likelihood, corpus: Path, model: list[Path], likelihood: Path) -> None:
     trained, splits = store.load(model[0].parent), Corpus.load(corpus).splits
     with torch.backends.cudnn.flags(enabled=True, allow_tf32=False):  # true float32 in a GPU's GRU too
+        settings = settings.model_copy(update={"samples": enough_samples(trained, splits["valid"], settings)})
         scores = [
             score._replace(split=name)._asdict()
             for name in HELD_OUT
-            for score in perplexities(trained, splits[name].head(settings.documents), settings)
+            for score in perplexities(trained, splits[name].head(settings.documents_of(name)), settings)
         ]
     write_json(likelihood, {"scores": scores})
+
+
+def enough_samples(model: Model, valid: Split, settings: Likelihood) -> int:
+    """The first power of two at which a little validation text shows no drift, or else the most allowed."""
+    pieces = model.pieces(valid.head(int(valid.bounds.searchsorted(PILOT_TOKENS))))
+    samples = 2 if settings.drift else settings.samples
+    while samples < settings.samples:
+        if measure(model, pieces, samples, settings.seed).drift < PILOT_MARGIN * settings.drift:
+            break
+        samples *= 2
+    return min(samples, settings.samples)
 
 
 def perplexities(model: Model, split: Split, settings: Likelihood) -> list[Score]:
     """Context comes from earlier sentences alone, except for `ppl_as_printed`."""
     pieces = model.pieces(split)
     totals = measure(model, pieces, settings.samples, settings.seed)
+    tokens = int(totals.tokens.sum())
+    sentences = pieces.sentences
     size = {
         "docs": len(split),
-        "tokens": int(totals.tokens.sum()),
+        "tokens": tokens,
         "vocab": len(model.lexicon.words),
         "text": fingerprint(model.lexicon, [split]),
     }
     estimator = (
         {"estimator": "importance", "samples": settings.samples} if model.architecture.latent else EXACT
     )
-    parts = blocks(-totals.log_likelihood, totals.tokens.sum())
+    parts = blocks(-totals.log_likelihood, tokens)
     scores = [
         Score("ppl", totals.perplexity(totals.log_likelihood), signature(**estimator, **size), parts=parts)
     ]
     if model.architecture.latent:
         recipe = signature(samples=settings.samples, **size)
+        kl_recipe = signature(unit="nats", sentences=sentences)
         scores += [
-            Score("ppl_elbo", totals.perplexity(totals.elbo), recipe),
-            Score(
-                "kl", totals.kl.sum() / pieces.sentences, signature(unit="nats", sentences=pieces.sentences)
-            ),
+            Score("ppl_elbo", totals.perplexity(totals.elbo), recipe, parts=blocks(-totals.elbo, tokens)),
+            Score("kl", totals.kl.sum() / sentences, kl_recipe, parts=blocks(totals.kl, sentences)),
             active_units(model, pieces),
         ]
+        if settings.samples > 1:
+            scores.append(Score("ppl_drift", totals.drift, recipe))
         if model.architecture.as_printed:
             printed = measure(model, model.pieces(split, as_trained=True), 1, settings.seed)
             scores.append(

@@ -24,6 +24,7 @@ class Record(BaseModel):
     examples: list[dict[str, Any]] = []
     components: dict[str, list[list[float]]] = {}
     by_temperature: list[dict[str, float]] = []
+    by_guidance: dict[float, list[Score]] = {}
     lead_words: dict[str, int] = {}
     training: dict[str, Any] = {}
     lineage: list[dict[str, Any]]
@@ -42,8 +43,8 @@ class Record(BaseModel):
         return record
 
     def made_by(self, step: str) -> dict[str, Any]:
-        """The lineage of one of the cell's steps."""
-        return next(entry for entry in self.lineage if entry["step"] == step)
+        """The lineage of one of the cell's own steps, which come after those of a cell that it builds on."""
+        return next(entry for entry in reversed(self.lineage) if entry["step"] == step)
 
     @property
     def corpus_digest(self) -> str:
@@ -56,6 +57,12 @@ class Record(BaseModel):
     def score(self, metric: str, split: str = "test") -> Score | None:
         """A score on `split`, or one that uses no split."""
         return next((s for s in self.scores if s.metric == metric and s.split in (split, "")), None)
+
+    def comparable(self, metric: str, split: str) -> Score | None:
+        """The same, but an exact perplexity also stands for the ELBO's."""
+        if metric == "ppl_elbo" and not self.score("kl", split):
+            return self.score("ppl", split)
+        return self.score(metric, split)
 
 
 @step("record")

@@ -13,7 +13,8 @@ from tgvae.lineage.step import step
 from tgvae.metrics.bleu import reference_bleu, self_bleu
 from tgvae.metrics.labels import LabelJudge
 from tgvae.metrics.score import Score, signature
-from tgvae.metrics.topics import coherence, nmf_topics, steering, topic_diversity
+from tgvae.metrics.steering import mixing, steering
+from tgvae.metrics.topics import coherence, separation, topic_diversity
 
 Text = list[list[str]]
 
@@ -21,21 +22,25 @@ Text = list[list[str]]
 @step("scores")
 def score(settings: Scoring, corpus: Path, samples: Path, reference: list[Path], scores: Path) -> None:
     prepared, drawn = Corpus.load(corpus), read_json(samples)
-    prior, topics = [sentence.split() for sentence in drawn["prior"]], drawn["topics"]
+    prior, topics = _words(drawn["prior"]), drawn["topics"]
     references = references_of(prepared, settings)
     found = [*bleu_scores(prior, references), copied(prior, prepared)]
-    if topics:
-        held_out = {name: prepared.splits[name] for name in HELD_OUT}
-        found += [topic_diversity(topics), *coherence(topics, prepared, held_out, reference)]
-        found += _steering_scores(drawn, prepared, references)
-        if settings.nmf:
-            theirs = coherence(nmf_topics(prepared, len(topics)), prepared, held_out, reference)
-            found += [score._replace(metric="npmi_nmf") for score in theirs]
     shown = {key: drawn[key] for key in ("topics", "examples", "components")}
     shown["by_temperature"] = [
-        _point(float(temperature), [sentence.split() for sentence in sentences], references["test"])
+        _point(float(temperature), _words(sentences), references["test"])
         for temperature, sentences in drawn["by_temperature"].items()
     ]
+    if topics:
+        found += _topic_scores(settings, drawn, prepared, reference)
+        judge = LabelJudge(prepared, np.array(drawn["beta"])) if prepared.labels else None
+        by_guidance = {float(g): list(map(_words, groups)) for g, groups in drawn["by_guidance"].items()}
+        curve = {g: _steering(topics, by_guidance[g], g, prepared, references, judge) for g in by_guidance}
+        found += _named("steering", curve[drawn["guidance"]])
+        found += mixing(topics, list(map(_words, drawn["by_pair"])), by_guidance[drawn["guidance"]])
+        found += [judge.real] if judge else []
+        if drawn["guidance"]:
+            found += _named("steering_unguided", curve[0])
+            shown["by_guidance"] = {g: [s._asdict() for s in point] for g, point in curve.items()}
     write_json(scores, {"scores": [s._asdict() for s in found], "corpus": prepared.statistics(), **shown})
 
 
@@ -50,20 +55,45 @@ def score_real_text(settings: RealTextScoring, corpus: Path, scores: Path) -> No
     write_json(scores, {"scores": found, "corpus": prepared.statistics(), "by_temperature": [point]})
 
 
-def _steering_scores(drawn: dict[str, Any], corpus: Corpus, references: dict[str, Text]) -> list[Score]:
+def _topic_scores(
+    settings: Scoring, drawn: dict[str, Any], corpus: Corpus, reference: list[Path]
+) -> list[Score]:
+    topics, held_out = drawn["topics"], {name: corpus.splits[name] for name in HELD_OUT}
+    found = [topic_diversity(topics), *coherence(topics, corpus, held_out, reference)]
+    if drawn["components"]:
+        found.append(separation(drawn["components"]))
+    if settings.plsa or settings.nmf or settings.lda:
+        from tgvae.metrics.peers import peer_topics  # scikit-learn is slow to import
+
+        for name, theirs in peer_topics(settings, corpus, len(topics), drawn["coherence"]):
+            found += coherence(theirs, corpus, held_out, reference, f"npmi_{name}")
+    return found
+
+
+def _steering(
+    topics: Text,
+    groups: list[Text],
+    guidance: float,
+    corpus: Corpus,
+    references: dict[str, Text],
+    judge: LabelJudge | None,
+) -> list[Score]:
     """Repeating one word would win steering, so the same samples face BLEU, and a classifier where it can."""
-    judge, found = LabelJudge(corpus, np.array(drawn["beta"])) if corpus.labels else None, []
-    for key, name in (("by_topic", "steering"), ("by_topic_unguided", "steering_unguided")):
-        if not (groups := [[sentence.split() for sentence in group] for group in drawn[key]]):
-            continue
-        together = [sentence for group in groups for sentence in group]
-        own, shuffled = steering(drawn["topics"], groups)
-        checks = [s for s in bleu_scores(together, references) if s.metric.endswith("4")]
-        checks += [copied(together, corpus), *([judge.agreement(groups)] if judge else [])]
-        recipe = f"{own.signature}|guidance:{drawn['guidance'] if key == 'by_topic' else 0:g}"
-        found += [own._replace(metric=name, signature=recipe), shuffled._replace(metric=f"{name}_shuffled")]
-        found += [score._replace(metric=f"{name}_{score.metric}") for score in checks]
-    return found + ([judge.real] if judge else [])
+    together = [sentence for group in groups for sentence in group]
+    own, shuffled = steering(topics, groups)
+    found = [own._replace(signature=f"{own.signature}|guidance:{guidance:g}"), shuffled]
+    found += [s._replace(parts=()) for s in bleu_scores(together, references) if s.metric.endswith("4")]
+    return [*found, copied(together, corpus), *([judge.agreement(groups)] if judge else [])]
+
+
+def _named(name: str, scores: list[Score]) -> list[Score]:
+    """steering -> NAME, steering_shuffled -> NAME_shuffled, copied -> NAME_copied."""
+    suffixes = (score.metric.removeprefix("steering").lstrip("_") for score in scores)
+    return [s._replace(metric=f"{name}_{end}".rstrip("_")) for s, end in zip(scores, suffixes, strict=True)]
+
+
+def _words(sentences: list[str]) -> Text:
+    return [sentence.split() for sentence in sentences]
 
 
 def copied(samples: Text, corpus: Corpus) -> Score:

@@ -7,6 +7,7 @@ from tgvae.config.rouge import Lead, Rouge
 from tgvae.corpus.prepared import HELD_OUT, UNKNOWN, Corpus, Split
 from tgvae.files import read_json, write_json
 from tgvae.lineage.step import step
+from tgvae.metrics.corpus_bleu import corpus_bleu
 from tgvae.metrics.rouge import rouge
 from tgvae.metrics.topics import coherence, topic_diversity
 
@@ -29,7 +30,9 @@ def scored_summaries(
     splits = {name: corpus.splits[name].head(len(texts)) for name, texts in outputs.items()}
     for name, split in splits.items():
         protocol = PROTOCOLS.get(name, {})
-        own = rouge(outputs[name], _references(corpus, split), ascii_only=settings.ascii_only, **protocol)
+        references = _references(corpus, split)
+        own = rouge(outputs[name], references, ascii_only=settings.ascii_only, **protocol)
+        own += [score for score in corpus_bleu(outputs[name], references) if score.metric == "bleu4"]
         found += [score._replace(split=name) for score in own]
     if topics := written.get("topics"):
         held_out = {name: splits[name] for name in HELD_OUT}

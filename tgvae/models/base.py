@@ -20,6 +20,11 @@ class Evidence(NamedTuple):
     elbo: Tensor
     kl: Tensor
     objective: Tensor  # what training takes for the ELBO; it is the ELBO unless a fault was left in
+    halved: Tensor  # the log likelihood by half as many importance samples
+
+    @classmethod
+    def exact(cls, log_likelihood: Tensor) -> "Evidence":
+        return cls(log_likelihood, log_likelihood, torch.zeros_like(log_likelihood), *[log_likelihood] * 2)
 
 
 class Model(nn.Module, ABC):
@@ -49,9 +54,17 @@ class Model(nn.Module, ABC):
         counts = train.counts(len(self.lexicon.words)) + 1
         self.decoder.output.bias.copy_(torch.as_tensor(np.log(counts / counts.sum())))
 
+    def finish(self, valid: Split) -> None:
+        """Fit whatever is fitted after the last one."""
+
     @abstractmethod
     def loss(self, batch: Batch, kl_weight: Tensor) -> Tensor:
         """The loss, summed over the batch. It must read no value back from the device."""
+
+    def kl_penalty(self, kl: Tensor) -> Tensor:
+        """KL [B] -> its term in the loss. Below `free_nats` a piece on average, it has no gradient."""
+        latent = self.architecture.latent
+        return kl.sum().clamp(min=latent.free_nats * len(kl) if latent else 0)
 
     @abstractmethod
     def evidence(self, batch: Batch, samples: int) -> Evidence: ...

@@ -44,7 +44,7 @@ class Captioner(Model):
         super().__init__(architecture, lexicon)
         assert architecture.vision
         network, tags = architecture.network, len(lexicon.topic_words)
-        self.decoder = Decoder(network, len(lexicon.words), lstm=True)
+        self.decoder = Decoder(network.model_copy(update={"cell": "lstm"}), len(lexicon.words))
         self.standardise = Standardise(lexicon.picture_size)
         self.to_input = nn.Linear(lexicon.picture_size, network.embedding)
         self.tagger = Tagger(lexicon.picture_size, tags) if architecture.vision.tags else None
@@ -79,7 +79,7 @@ class Captioner(Model):
 
     def evidence(self, batch: Batch, samples: int) -> Evidence:
         exact = self.decoder.output.log_prob(self._states(batch), batch.context, batch.targets).sum(0)
-        return Evidence(exact, exact, torch.zeros_like(exact), exact)
+        return Evidence.exact(exact)
 
     def begin(self, pictures: Tensor, tags: Tensor) -> tuple[Tensor, Sequence[Tensor]]:
         """For a search: the state [B, 2H] after the picture, and what stays the same at every step."""

@@ -1,4 +1,4 @@
-"""`lda-lstm`: an LSTM whose output layer also sees the topic proportions that a fitted LDA infers."""
+"""`lda-lstm`: `lm`, whose output layer also sees the topic proportions that a fitted LDA infers."""
 
 import torch
 import torch.nn.functional as F
@@ -33,7 +33,7 @@ class LDALSTM(LanguageModel):
     def make_decoder(self) -> Decoder:
         network, words = self.architecture.network, len(self.lexicon.words)
         output = ConcatenatingSoftmax(network.hidden + self.architecture.topics, words)
-        return Decoder(network, words, output=output, lstm=True)
+        return Decoder(network, words, output=output)
 
     def initialise(self, train: Split, seed: int) -> None:
         super().initialise(train, seed)

@@ -23,10 +23,16 @@ class Totals:
     elbo: np.ndarray
     kl: np.ndarray
     objective: np.ndarray
+    halved: np.ndarray
 
     def perplexity(self, nats: np.ndarray) -> float:
         per_token = -nats.sum() / self.tokens.sum()
         return math.inf if per_token > 700 else math.exp(per_token)
+
+    @property
+    def drift(self) -> float:
+        """The share by which the perplexity fell when the importance samples were last doubled."""
+        return -math.expm1((self.halved - self.log_likelihood).sum() / self.tokens.sum())
 
 
 @torch.no_grad()

@@ -32,8 +32,8 @@ class LanguageModel(Model):
 
     def evidence(self, batch: Batch, samples: int) -> Evidence:
         code = self.code(batch)
-        exact = self.decoder.output.log_prob(self.states(batch, code), code, batch.targets).sum(0)
-        return Evidence(exact, exact, torch.zeros_like(exact), exact)
+        log_probs = self.decoder.output.log_prob(self.states(batch, code), code, batch.targets)
+        return Evidence.exact(log_probs.sum(0))
 
     def draw_code(self, count: int, topics: Tensor | None = None) -> Tensor:
         return torch.zeros(count, 0, device=self.device)

@@ -17,7 +17,7 @@ from tgvae.models.lm import LanguageModel
 @dataclass
 class WindowBatch(Batch):
     opens: Tensor  # [B]: whether the window opens its document
-    memory: Tensor  # [slots, H]: states that earlier windows left
+    memory: Tensor  # [slots, H], or 2H for an LSTM: states that earlier windows left
     slots: Tensor  # [B]: where each window finds its state, and leaves the next
 
 
@@ -28,7 +28,7 @@ class Windows(Pieces):
         self, split: Split, lexicon: Lexicon, architecture: Architecture, device: torch.device
     ) -> None:
         super().__init__(split, lexicon, architecture, device)
-        self.hidden = architecture.network.hidden
+        self.hidden = architecture.network.hidden * (2 if architecture.network.cell == "lstm" else 1)
         self.place = np.arange(len(self.document)) - np.searchsorted(self.document, self.document)
         self.opens = torch.as_tensor(self.place == 0, device=device)
         # In training a document's last window runs on into the next document, so all have one length.
@@ -80,8 +80,10 @@ class CarryingLanguageModel(LanguageModel):
     def states(self, batch: Batch, code: Tensor) -> Tensor:
         assert isinstance(batch, WindowBatch)
         carried = batch.memory[batch.slots].masked_fill(batch.opens[:, None], 0)
-        states, last = self.decoder(batch.inputs, code, carried[None])
-        batch.memory[batch.slots] = last[0].detach().float()  # gradients stop at the edge of a window
+        first = torch.stack(carried.split(self.architecture.network.hidden, 1))
+        states, last = self.decoder(batch.inputs, code, first)
+        # Gradients stop at the edge of a window.
+        batch.memory[batch.slots] = last.detach().float().transpose(0, 1).flatten(1)
         return states
 
 

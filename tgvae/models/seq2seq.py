@@ -53,7 +53,7 @@ class Seq2Seq(Model):
         words, log_probs = self.decoder.output.predict(features, self._known(batch.targets))
         if self.gate is not None:
             words = -self._with_copying(log_probs, batch, features, weights).sum()
-        return words + kl_weight * kl.sum() + prior_loss
+        return words + kl_weight * self.kl_penalty(kl) + prior_loss
 
     def evidence(self, batch: Batch, samples: int) -> Evidence:
         assert isinstance(batch, PairBatch)
@@ -64,7 +64,7 @@ class Seq2Seq(Model):
         if self.gate is not None:
             log_probs = self._with_copying(log_probs, batch, features, weights)
         elbo = log_probs.sum(0) - kl
-        return Evidence(elbo, elbo, kl.float(), elbo)
+        return Evidence.exact(elbo)._replace(kl=kl.float())
 
     def begin(self, batch: PairBatch) -> tuple[Tensor, Sequence[Tensor]]:
         """For a search: the first state [B, H], and what stays the same at every step."""

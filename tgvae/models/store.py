@@ -2,6 +2,7 @@
 
 from importlib import import_module
 from pathlib import Path
+from typing import Any
 
 import safetensors.torch
 import torch
@@ -14,7 +15,7 @@ from tgvae.errors import UserError
 from tgvae.files import read_json, write_json
 from tgvae.models.base import Model
 
-FORMAT = 1
+FORMAT = 2
 DESCRIPTION, WEIGHTS = "model.json", "weights.safetensors"
 DAMAGE = (
     OSError,
@@ -51,8 +52,11 @@ def load(folder: Path, device: torch.device | None = None) -> Model:
         description = read_json(folder / DESCRIPTION)
         if description["format"] > FORMAT:
             raise UserError(f"{folder} was saved by a newer tgvae. Upgrade tgvae to open it.")
+        weights = safetensors.torch.load_file(folder / WEIGHTS)
+        if description["format"] == 1:
+            _upgrade_format_1(description, weights)
         model = build(Architecture(**description["architecture"]), Lexicon(**description["lexicon"]))
-        model.load_state_dict(safetensors.torch.load_file(folder / WEIGHTS))
+        model.load_state_dict(weights)
     except DAMAGE as error:
         reason = str(error).partition("\n")[0] or "settings are missing"
         raise UserError(
@@ -60,3 +64,13 @@ def load(folder: Path, device: torch.device | None = None) -> Model:
             "Name a folder under results/STUDY/models, or train the model again."
         ) from error
     return model.to(device or best_device()).eval()
+
+
+def _upgrade_format_1(description: dict[str, Any], weights: dict[str, torch.Tensor]) -> None:
+    """There a model's name decided its cell, and `topic-rnn` took its topics straight from its biases."""
+    architecture = description["architecture"]
+    architecture["network"]["cell"] = "lstm" if architecture["model"] in ("lda-lstm", "tdlm") else "gru"
+    if architecture["model"] == "topic-rnn":
+        del weights["document_length"]
+        bias = weights["decoder.output.topic_bias"][description["lexicon"]["topic_words"]]
+        weights["fitted"] = bias.T.softmax(1)

@@ -16,7 +16,7 @@ REMEMBERED = 1024
 
 
 class FusingSoftmax(Softmax):
-    """The gate is a GRU cell, with the topic vector as its input and the LSTM's output as its state."""
+    """The gate is a GRU cell, with the topic vector as its input and the decoder's output as its state."""
 
     def __init__(self, hidden: int, words: int) -> None:
         super().__init__(hidden, words)
@@ -42,7 +42,7 @@ class TDLM(LanguageModel):
 
     def make_decoder(self) -> Decoder:
         network, words = self.architecture.network, len(self.lexicon.words)
-        return Decoder(network, words, output=FusingSoftmax(network.hidden, words), lstm=True)
+        return Decoder(network, words, output=FusingSoftmax(network.hidden, words))
 
     def beta(self) -> Tensor:
         return self.to_words(self.topic_vectors).softmax(1)

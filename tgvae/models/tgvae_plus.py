@@ -7,6 +7,7 @@ from torch import Tensor, nn
 from tgvae.config.model import Plus
 from tgvae.corpus.prepared import Split
 from tgvae.models.batches import Batch, Pieces
+from tgvae.models.parts.affinity import GUIDANCE, affinity, fitted_topics
 from tgvae.models.parts.decoder import EMBEDDING_GAIN, Decoder
 from tgvae.models.parts.fitted_prior import FittedPrior
 from tgvae.models.parts.mixture import Mixture
@@ -14,7 +15,6 @@ from tgvae.models.parts.pointer import PiecesWithHistory, PointingDecoder
 from tgvae.models.parts.softmax import Softmax
 from tgvae.models.vae import VAE
 
-SMOOTHING = 0.1  # the share of the average topic in each topic, so that no single word rules a topic out
 # Many sentences are about no topic. They get a component of their own, so that the topics' stay pure.
 BACKGROUND_LEAD = 2.0  # nats of evidence that a topic must bring to draw level with it
 
@@ -44,7 +44,7 @@ class TopicSoftmax(Softmax):
 class TGVAEPlus(VAE):
     """With no topics it is its own control: only the background component is left."""
 
-    guidance = 3.0
+    guidance = GUIDANCE
     prior: FittedPrior
     affinity: Tensor  # [V, T]: log of a word's probability in a topic over its mean; 0 if it is no topic word
 
@@ -75,16 +75,12 @@ class TGVAEPlus(VAE):
 
     @torch.no_grad()
     def initialise(self, train: Split, seed: int) -> None:
-        from tgvae.models.parts.topic_fitting import cohering, topics_by_em
-
         super().initialise(train, seed)
-        if not (topics := self.architecture.topics):
+        if not self.architecture.topics:
             return
-        fitted = cohering(
-            topics_by_em(train, self.lexicon, topics, seed), train, self.lexicon, self.aids.coherence
-        )
-        self.prior.adopt(beta := torch.as_tensor(fitted, device=self.device).float())
-        self.affinity[self.lexicon.topic_words] = ((1 - SMOOTHING) * beta / beta.mean(0) + SMOOTHING).log().T
+        beta = fitted_topics(train, self.lexicon, self.architecture, seed).to(self.device)
+        self.prior.adopt(beta)
+        self.affinity[self.lexicon.topic_words] = affinity(beta)
         if self.aids.topic_bias:
             self.get_parameter("decoder.output.topic_bias").copy_(self.affinity)
 

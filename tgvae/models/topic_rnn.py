@@ -12,8 +12,10 @@ from tgvae.models.lm import LanguageModel
 from tgvae.models.parts.decoder import Decoder
 from tgvae.models.parts.softmax import Softmax
 from tgvae.models.parts.topic_model import GaussianEncoder
+from tgvae.models.parts.varimax import varimax
 
 RULED_OUT = -30.0  # added to the logit of a word of the other class
+SHARPNESS = 1.5  # the standard deviation, in nats, of a topic's log ratio to the unigram
 
 
 class GatedSoftmax(Softmax):
@@ -57,39 +59,58 @@ class GatedSoftmax(Softmax):
 
 
 class TopicRNN(LanguageModel):
-    document_length: Tensor
+    topic_words: Tensor  # [D]
+    fitted: Tensor  # [T, D]: the topics, once training has ended
 
     def __init__(self, architecture: Architecture, lexicon: Lexicon) -> None:
         super().__init__(architecture, lexicon)
         assert architecture.topic_model
-        self.encoder = GaussianEncoder(
-            len(lexicon.topic_words), architecture.topic_model.hidden, architecture.topics
-        )
-        self.register_buffer("document_length", torch.ones(()))
+        words = len(lexicon.topic_words)
+        self.encoder = GaussianEncoder(words, architecture.topic_model.hidden, architecture.topics)
+        self.register_buffer("topic_words", torch.tensor(lexicon.topic_words), persistent=False)
+        self.register_buffer("fitted", torch.full((architecture.topics, words), 1 / words))
 
     def make_decoder(self) -> Decoder:
         output = GatedSoftmax(self.architecture.network.hidden, self.lexicon, self.architecture.topics)
         return Decoder(self.architecture.network, len(self.lexicon.words), output=output)
 
-    def initialise(self, train: Split, seed: int) -> None:
-        super().initialise(train, seed)
-        self.document_length.fill_(len(train.tokens) / len(train))
-
     def beta(self) -> Tensor:
-        return self.get_parameter("decoder.output.topic_bias")[self.lexicon.topic_words].T.softmax(1)
+        return self.fitted
 
     def infer(self, batch: Batch) -> tuple[Tensor, Tensor, Tensor]:
-        return self.encoder(bag_of_words(batch.context, len(self.lexicon.topic_words)))
+        return self.encoder(bag_of_words(batch.context, len(self.topic_words)))
 
     def code(self, batch: Batch) -> Tensor:
         """The mean of q(theta): a point estimate from earlier sentences, so the likelihood is exact."""
         return self.infer(batch)[0]
 
     def loss(self, batch: Batch, kl_weight: Tensor) -> Tensor:
+        """Theta also explains the words that it was inferred from, as it does in Dieng et al."""
         mean, deviation, kl = self.infer(batch)
-        # A document pays the KL once, so a piece pays its share.
-        share = len(batch.targets) / self.document_length
-        return self.decoder.loss(batch, mean + deviation * torch.randn_like(mean)) + share * kl
+        theta = mean + deviation * torch.randn_like(mean)
+        log_unigram, bias = self._of_topic_words()
+        log_probs = linear(theta, bias, log_unigram).log_softmax(1, torch.float32)  # [B, D]
+        context = F.pad(log_probs, (0, 1)).gather(1, batch.context).sum()  # padding costs nothing
+        return self.decoder.loss(batch, theta) + kl - context
+
+    @torch.no_grad()
+    def finish(self, valid: Split) -> None:
+        """Any rotation of theta predicts the same words, so its axes mean nothing until they are chosen."""
+        log_unigram, bias = self._of_topic_words()
+        unigram = log_unigram.exp()[:, None]
+        centred = bias - (unigram * bias).sum(0)
+        rotation = varimax(centred * unigram**0.25)  # a rare word's bias is mostly noise, and counts less
+        self.encoder.rotate_mean(rotation)
+        table = self.get_parameter("decoder.output.topic_bias")
+        table.copy_(table @ rotation)
+        axes = centred @ rotation
+        self.fitted.copy_((log_unigram + SHARPNESS * (axes / axes.std(0)).T).softmax(1))
+
+    def _of_topic_words(self) -> tuple[Tensor, Tensor]:
+        """Their log probabilities [D] by the output layer's bias alone, and the topics' biases [D, T]."""
+        log_unigram = self.decoder.output.bias.detach()[self.topic_words].log_softmax(0)
+        table = self.get_parameter("decoder.output.topic_bias")
+        return log_unigram, F.embedding(self.topic_words, table, sparse=self.decoder.embedding.sparse)
 
     def draw_code(self, count: int, topics: Tensor | None = None) -> Tensor:
         """Under a topic, theta points along that topic and is as long as a typical draw from N(0, I)."""

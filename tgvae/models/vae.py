@@ -61,7 +61,7 @@ class VAE(LatentModel):
         with full_precision(self.device):
             choice = posterior.choose()
             code = self.code(posterior.draw(choice), choice)
-            kl = self.training_kl(posterior, prior).sum()
+            kl = self.kl_penalty(self.training_kl(posterior, prior))
         return self.decoder.loss(batch, code) + kl_weight * kl + prior_loss
 
     def evidence(self, batch: Batch, samples: int) -> Evidence:
@@ -73,8 +73,11 @@ class VAE(LatentModel):
         expected = reconstruction.mean(0)
         if self.architecture.ignores_flow:  # its posterior strays so far that the prior proposes better
             reconstruction, log_ratio = self.importance_samples(batch, prior, prior, samples)
-        log_likelihood = (reconstruction + log_ratio).logsumexp(0) - math.log(samples)
-        return Evidence(log_likelihood, expected - kl, kl, expected - training_kl)
+        log_weights = reconstruction + log_ratio
+        # Every other draw is a systematic sample too.
+        halves = [_log_mean_exp(log_weights[start::2]) for start in range(min(2, samples))]
+        halved = torch.stack(halves).mean(0)
+        return Evidence(_log_mean_exp(log_weights), expected - kl, kl, expected - training_kl, halved)
 
     def importance_samples(
         self, batch: Batch, prior: Mixture, proposal: Mixture, samples: int
@@ -91,6 +94,10 @@ class VAE(LatentModel):
         prior = self.prior.unconditional(count)
         choice = prior.choose() if topics is None else F.pad(topics, (0, self.background_components))
         return self.code(prior.draw(choice), choice)
+
+
+def _log_mean_exp(values: Tensor) -> Tensor:
+    return values.logsumexp(0) - math.log(len(values))
 
 
 MODEL = VAE

@@ -6,16 +6,18 @@ from typing import Any
 
 import matplotlib
 import numpy as np
+import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import LogFormatter
-from scipy.stats import norm
 from sklearn.manifold import TSNE
 
 from tgvae.config.report import Report
 from tgvae.config.scoring import REAL_TEXT
 from tgvae.lineage.step import step
 from tgvae.metrics.record import Record
+from tgvae.metrics.topics import separation
+from tgvae.report.matching import FLUENCY, curve
 from tgvae.report.results import NOT_RUN, TOPICS_SHOWN, Results, Row, topic_name
 
 STYLE = {
@@ -35,6 +37,7 @@ def figures(settings: Report, records: list[Path], figures: list[Path]) -> None:
     with matplotlib.rc_context(STYLE):  # type: ignore[arg-type]
         drawn = {"training": training(results), "figure2": prior_map(results)}
         drawn |= {"temperature": temperature(results.text()), "collapse": collapse(results.text())}
+        drawn |= {"guidance": guidance(results.text()), "flow": printed_bound(results.text())}
         for axes in (axes for figure in drawn.values() for axes in figure.axes if not axes.has_data()):
             axes.text(0.5, 0.5, NOT_RUN, ha="center", transform=axes.transAxes)
         for path in figures:
@@ -46,19 +49,18 @@ def training(results: Results) -> Figure:
     for dataset, (perplexity, kl) in panels:
         for row, records, look in _series(results, dataset):
             for record in records:
-                curve = record.training["curve"]
-                tokens = [point["tokens"] / 1e6 for point in curve]
-                perplexity.plot(tokens, [point["valid_ppl"] for point in curve], label=str(row), **look)
-                if any(point["valid_kl"] for point in curve):
-                    kl.plot(tokens, [point["valid_kl"] for point in curve], **look)
+                if "weights_from" in record.training:  # its curve is that of `lm`
+                    continue
+                points = pd.DataFrame(record.training["curve"])
+                perplexity.plot(points.tokens / 1e6, points.valid_ppl, label=str(row), **look)
+                if points.valid_kl.any():
+                    kl.plot(points.tokens / 1e6, points.valid_kl, **look)
         for axes, name in (
             (perplexity, "perplexity (of the ELBO, with a latent code)"),
             (kl, "KL, nats a sentence"),
         ):
             axes.set(title=dataset, xlabel="millions of training tokens", ylabel=name)
-        perplexity.set_yscale("log")
-        perplexity.yaxis.set_major_formatter(LogFormatter())
-        perplexity.yaxis.set_minor_formatter(LogFormatter(minor_thresholds=(2, 1)))
+        _logarithmic(perplexity)
     return _with_legend(figure)
 
 
@@ -82,6 +84,48 @@ def temperature(results: Results) -> Figure:
             xlabel="self-BLEU-4 (lower is more diverse)",
             ylabel="test-BLEU-4 (higher is better)",
         )
+    return _with_legend(figure)
+
+
+def guidance(results: Results) -> Figure:
+    """Steering against fluency. The second panel judges by real labels, and needs a corpus that has them."""
+    names = {"steering": "steering", "label": "gets its topic's real label"}
+    if not any(record.score("label_real", results.split) for record in results.all):
+        del names["label"]
+    figure, panels = _panels(results, len(names), "Steering against fluency (numbers: strength of guidance)")
+    for dataset, line in panels:
+        for axes, (metric, name) in zip(line, names.items(), strict=True):
+            for row, records, look in _series(results, dataset):
+                curves = [curve(record, results.split) for record in records]
+                if not all(points and metric in points[0] for points in curves):
+                    continue
+                places = [[(p[FLUENCY].value, p[metric].value) for p in points] for points in curves]
+                means = np.mean([each for each in places if len(each) == len(places[0])], 0)
+                axes.plot(*means.T, label=results.label(dataset, row), **look)
+                for strength, place in zip(sorted(records[0].by_guidance), means, strict=True):
+                    axes.annotate(f"{strength:g}", place, (4, 4), textcoords="offset points")
+            axes.set(title=dataset, xlabel="test-BLEU-4 of the same samples", ylabel=name, ylim=(0, 1.05))
+    return _with_legend(figure)
+
+
+def printed_bound(results: Results) -> Figure:
+    """The variants that leave a fault of the paper in, over training."""
+    figure, panels = _panels(results, 2, "What a faulty model prints, and what is true (every seed)")
+    for dataset, (perplexity, kl) in panels:
+        for place, row in enumerate(results.faulty):
+            look: dict[str, Any] = {"color": f"C{place}", "linewidth": 1}
+            for record in results.records(dataset, row):
+                points = pd.DataFrame(record.training["curve"])
+                tokens = points.tokens / 1e6
+                perplexity.plot(tokens, points.valid_ppl, "--", label=f"{row}: printed", **look)
+                if "true_ppl" in points:
+                    perplexity.plot(tokens, points.true_ppl, label=f"{row}: true", **look)
+                kl.plot(tokens, points.valid_kl, **look)
+        for axes, name in ((perplexity, "validation perplexity"), (kl, "true KL, nats a sentence")):
+            axes.set(title=dataset, xlabel="millions of training tokens", ylabel=name)
+        if kl.has_data():
+            _logarithmic(perplexity)
+            _logarithmic(kl)
     return _with_legend(figure)
 
 
@@ -131,7 +175,7 @@ def _map_components(axes: Axes, record: Record) -> float:
         box = {"boxstyle": "circle", "facecolor": "white", "edgecolor": colour}
         axes.annotate(str(index), tuple(np.median(own, 0)), ha="center", va="center", bbox=box)
     axes.legend(loc="upper center", bbox_to_anchor=(0.5, 0), ncols=2, markerscale=2)
-    return (norm.logpdf(z[:, None], mean, deviation).sum(2).argmax(1) == topic).mean()
+    return separation({"mean": mean.tolist(), "deviation": deviation.tolist()}).value
 
 
 def _panels(results: Results, columns: int, title: str) -> tuple[Figure, list[Any]]:
@@ -153,6 +197,12 @@ def _look(results: Results, row: Row) -> dict[str, Any]:
     colour = list(dict.fromkeys(other.model for other in results.models)).index(row.model)
     marker = [other for other in results.models if other.model == row.model].index(row)
     return {"color": f"C{colour}", "marker": "os^vDPX"[marker % 7], "markersize": 3.5, "linewidth": 0.9}
+
+
+def _logarithmic(axes: Axes) -> None:
+    axes.set_yscale("log")
+    axes.yaxis.set_major_formatter("{x:g}")
+    axes.yaxis.set_minor_formatter(LogFormatter(minor_thresholds=(2, 1)))
 
 
 def _with_legend(figure: Figure) -> Figure:

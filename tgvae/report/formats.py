@@ -13,7 +13,7 @@ LATEX = {
     **{sign: "\\" + sign for sign in "&%$#_{}"},
     **{"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}", "|": r"\textbar{}"},
     **{"<": r"\textless{}", ">": r"\textgreater{}", "[": "{[}", "]": "{]}", "*": "{*}"},
-    **{"±": r"$\pm$", "≤": r"$\leq$", "†": r"\dag{}", "“": "``", "”": "''", "–": "--"},
+    **{"±": r"$\pm$", "≤": r"$\leq$", "†": r"\dag{}", "‡": r"\ddag{}", "“": "``", "”": "''", "–": "--"},
 }
 PROSE = 60  # a column with longer entries is set as a paragraph
 

@@ -13,8 +13,10 @@ from tgvae.report import run_tables
 from tgvae.report.claims import OURS
 from tgvae.report.formats import Best, Marked
 from tgvae.report.gallery import galleries
+from tgvae.report.matching import with_matched_steering
 from tgvae.report.results import NOT_RUN, Origin, Results, Row
 from tgvae.report.tables import build
+from tgvae.report.verdicts import VERDICTS
 
 HERE = Path(__file__).parent
 
@@ -44,13 +46,14 @@ def page(
         study=settings.study,
         cells=len(settings.cells),
         results=results,
-        tested=results.by_test_set(),
+        tested=with_matched_steering(results).by_test_set(),
         tables=tables,
         traces={found: f"trace-{number}" for number, found in enumerate(origins)},
         figures={path.stem: base64.b64encode(path.read_bytes()).decode() for path in figures},
         galleries=galleries(results, pictures),
         browsed=_with_topics(results),
         NOT_RUN=NOT_RUN,
+        VERDICTS=VERDICTS,
     )
     page.write_text(text, "utf-8")
 

@@ -13,7 +13,7 @@ PROTOCOLS = {
     "_bleu": "Published BLEU is from sets of unknown size, and BLEU grows with the size.",
     "no_bp": "The published attention models have a weaker image network (VGG), and see its patches.",
     "ppl": "Published topic models see later sentences, and TGVAE the scored one too. Ours see neither.",
-    "npmi": "Published NPMI most likely counts in Wikipedia; ours counts in held-out text.",
+    "npmi": "Published NPMI most likely counts in Wikipedia; ours counts in a smaller corpus.",
     "rouge": "Published outputs may hold unknown-word markers, which match the references'; ours never do.",
 }
 OTHER_SUMMARISERS = ("ABS", "ABS+", "RAS-LSTM", "RAS-Elman", "lvt2k-1sent", "lvt5k-1sent", "ASC+FSC")
@@ -55,7 +55,7 @@ class Citations:
         return [*self.caveats, *(f"[{number}] {source}." for source, number in self.sources.items())]
 
     def _entry(self, dataset: str, row: Row, metric: str) -> str:
-        if not (value := _values().get((dataset, row, metric))):
+        if not (value := _values().get((dataset, row._replace(sweep=""), metric))):
             return ""
         self.caveats |= dict.fromkeys(text for kind, text in PROTOCOLS.items() if kind in metric)
         if dataset not in self.same_tokens:

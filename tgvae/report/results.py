@@ -1,5 +1,6 @@
 """A study's records, arranged as the tables need them: by dataset and row, with all seeds together."""
 
+import math
 from collections import defaultdict
 from collections.abc import Callable
 from itertools import product
@@ -15,6 +16,8 @@ from tgvae.metrics.record import Record
 
 COLUMNS = ["dataset", "model", "variant", "topics", "flows", "seed", "split", "metric", "value"]
 NOT_RUN = "not run"
+PERPLEXITIES = ("ppl", "ppl_elbo")
+LOWER_IS_BETTER = (*PERPLEXITIES, "self_bleu4")
 TOPICS_SHOWN = 10  # in examples and figures
 
 
@@ -23,15 +26,17 @@ class Row(NamedTuple):
     variant: str = "default"
     topics: int = 0
     flows: int = 0
+    sweep: str = ""
 
     @classmethod
     def of(cls, cell: Cell) -> "Row":
-        return cls(cell.model, cell.variant, cell.topics, cell.flows)
+        return cls(cell.model, cell.variant, cell.topics, cell.flows, cell.sweep)
 
     def __str__(self) -> str:
         details = [f"K={self.flows}"] if self.flows or self.model == "tgvae" else []
         details += [f"T={self.topics}"] if self.topics else []
         details += [self.variant] if self.variant != "default" else []
+        details += [self.sweep] if self.sweep else []
         details += ["ours"] if self.model == "tgvae-plus" else []
         return self.model.replace(REAL_TEXT, "real text") + (f" ({', '.join(details)})" if details else "")
 
@@ -112,15 +117,44 @@ class Results:
         scores = {record.cell.seed: record.score(metric, self.split) for record in self.records(dataset, row)}
         return {seed: score.value for seed, score in scores.items() if score}
 
+    def mean(self, dataset: str, row: Row, metric: str, default: float = math.nan) -> float:
+        values = self.values(dataset, row, metric)
+        return mean(values.values()) if values else default
+
+    def rows_of(self, model: str, variant: str = "default", **shape: int) -> list[Row]:
+        found = [row for row in self.models if (row.model, row.variant) == (model, variant)]
+        return [row for row in found if shape.items() <= row._asdict().items()]
+
+    def validation(self, dataset: str, row: Row, metric: str) -> float | None:
+        """The mean over seeds. A score that is counted in an outside corpus has a held-out twin for this."""
+        records = self.records(dataset, row)
+        scores = (r.score(f"{metric}_held_out", "valid") or r.comparable(metric, "valid") for r in records)
+        values = [score.value for score in scores if score]
+        return mean(values) if values else None
+
+    def best(self, dataset: str, rows: list[Row], metric: str) -> Row | None:
+        """The best on validation data. A short run counts only if there is no other."""
+
+        def rank(row: Row) -> tuple[bool, bool, bool, float]:
+            value = self.validation(dataset, row, metric)
+            merit = -(value or 0) if metric in LOWER_IS_BETTER else value or 0
+            return bool(self.records(dataset, row)), value is not None, not self.is_short(dataset, row), merit
+
+        return max(rows, key=rank, default=None)
+
+    def main_metric(self, dataset: str) -> str:
+        if dataset in self.report.paired:
+            return "rouge1"
+        return "cider" if dataset in self.report.captioned else "ppl"
+
     def matched(self, dataset: str, first: Row, second: Row) -> list[tuple[Record, Record]]:
         """The records of two rows, seed by seed. One that has no seed matches every seed."""
         both = product(self.records(dataset, first), self.records(dataset, second))
         return [(a, b) for a, b in both if a.cell.seed == b.cell.seed or _seedless(a) or _seedless(b)]
 
     def showcase(self, dataset: str, model: str) -> tuple[Row, Record | None]:
-        """A model's first seed of its finished row with most topics and flows, for examples."""
-        rows = [row for row in self.models if (row.model, row.variant) == (model, "default")]
-        row = max(rows, key=lambda row: (bool(self.records(dataset, row)), row), default=Row(model))
+        """The first seed of a model's best row, for examples."""
+        row = self.best(dataset, self.rows_of(model), self.main_metric(dataset)) or Row(model)
         return row, next(iter(self.records(dataset, row)), None)
 
     def showcases(self, *models: str) -> list[tuple[str, Row, Record | None]]:
@@ -150,7 +184,11 @@ class Results:
         return found
 
     def frame(self) -> pd.DataFrame:
-        lines = [record.cell.model_dump() | score._asdict() for record in self.all for score in record.scores]
+        lines = [
+            record.cell.model_dump() | {"variant": record.cell.full_variant} | score._asdict()
+            for record in self.all
+            for score in record.scores
+        ]
         return pd.DataFrame(lines, columns=COLUMNS)
 
 

@@ -28,16 +28,20 @@ def costs(results: Results) -> Table:
             scoring = mean(map(_scoring_seconds, records))
             resumed = any(record.made_by("train").get("resumed") for record in records)
             total += len(records) * (training + scoring)
+            if "weights_from" not in records[0].training:
+                total += sum(entry["seconds"] for entry in records[0].lineage if entry["step"] == "trial")
             line = [dataset, str(row), str(len(records)), f"{tokens:,.0f}"]
-            line += (
-                [f"over {training:,.0f}", ""]
-                if resumed
-                else [f"{training:,.0f}", f"{tokens / training:,.0f}"]
-            )
+            if resumed:
+                line += [f"over {training:,.0f}", ""]
+            elif "weights_from" in records[0].training:
+                line += [f"{training:,.0f} after lm's", ""]
+            else:
+                line += [f"{training:,.0f}", f"{tokens / training:,.0f}"]
             line += [f"{scoring:,.0f}", "; ".join(dict.fromkeys(map(_device, records)))]
             table.add(line, dict.fromkeys(range(3, 7), (Origin(dataset, row),)))
     table.notes.append(
-        f"Wall time, as the mean over seeds, beside whatever else ran. All cells: {total / 60:,.0f} min. "
+        "Wall time, as the mean over seeds, beside whatever else ran. "
+        f"All cells and trials: {total / 60:,.0f} min. "
         "Of a run that was interrupted, only the last try is counted."
     )
     return table
@@ -69,7 +73,7 @@ def beside(results: Results, reference: Results) -> Table:
 
 def _scoring_seconds(record: Record) -> float:
     own = [entry for entry in record.lineage if next(iter(entry["outputs"])).startswith("cells/")]
-    return sum(entry["seconds"] for entry in own)
+    return sum(entry["seconds"] for entry in own if entry["step"] != "trial")
 
 
 def _device(record: Record) -> str:

@@ -1,11 +1,20 @@
 """The tables of numbers: which rows and columns each has."""
 
+from tgvae.config.plan import BUILT_ON_LM
 from tgvae.config.scoring import LEAD, REAL_TEXT
 from tgvae.corpus.prepared import SPLITS
 from tgvae.report.formats import Table
 from tgvae.report.grid import HIGHER, LOWER, PUBLISHED, Column, entry_of, score_table
 from tgvae.report.published import OTHER_CAPTIONERS, OTHER_SUMMARISERS, Citations
 from tgvae.report.results import NOT_RUN, Origin, Results, Row
+
+PEERS = {
+    "npmi_plsa": "our topics before cohering",
+    "npmi_nmf": "NMF",
+    "npmi_nmf_cohered": "NMF, cohered",
+    "npmi_lda": "LDA",
+    "npmi_lda_cohered": "LDA, cohered",
+}
 
 
 def corpora(results: Results) -> Table:
@@ -25,7 +34,7 @@ def corpora(results: Results) -> Table:
         if counts:
             table.notes.append(
                 f"{dataset}: dropped {counts['empty_docs']:,} empty documents and "
-                f"{counts['repeated_docs']:,} held-out ones that were repeats."
+                f"{counts['repeated_docs']:,} held-out ones that were repeats or nearly so."
                 + (" The source is not the official archive." if counts["official_source"] is False else "")
             )
     table.notes += citations.notes()
@@ -39,27 +48,54 @@ def bleu(results: Results) -> Table:
         "Table 2: test-BLEU (higher is better) and self-BLEU (lower is better) of samples from the prior."
     )
     note = "Real text is validation sentences. Both scores grow with the size of the sets."
+    note += " No sample uses a pointer or a cache, so those of lm-cache and lm-steered are drawn as lm's are."
     return score_table(results, caption, [*results.models, Row(REAL_TEXT)], columns, note)
 
 
 def perplexity(results: Results) -> Table:
     columns = [Column("ppl", "PPL", 1, LOWER), Column("ppl_elbo", "ELBO PPL", 1)]
-    columns += [Column("kl", "KL", 2), Column("active_units", "active units", 1)]
+    columns += [
+        Column("ppl_drift", "drift", 4),
+        Column("kl", "KL", 2),
+        Column("active_units", "active units", 1),
+    ]
     caption = f"Table 3: Perplexity on the {results.split} split, and KL in nats a sentence."
     note = "With a latent code, PPL is an importance-weighted upper bound; otherwise it is exact."
+    note += " Drift is the share by which it fell when the importance samples were last doubled."
+    note += " tgvae-plus and lm-cache are scored with a pointer or a cache that their samples lack."
     return score_table(results, caption, results.models, columns, note)
 
 
 def coherence(results: Results) -> Table:
-    columns = [Column("npmi", "NPMI", 3, HIGHER), Column("topic_diversity", "diversity", 2)]
-    caption = f"Table 4: Coherence of the topics in the {results.split} split."
-    return score_table(results, caption, [row for row in results.models if row.topics], columns)
+    def columns(metric: str) -> list[Column]:
+        return [Column(metric, "NPMI", 3), Column(f"{metric}_held_out", "in held-out text", 3)]
+
+    rows = [row for row in results.models if row.topics]
+    note = (
+        f"NPMI is counted in the reference corpus that the signature names, or else in the {results.split} "
+        "split. Cohering tunes the topics of tgvae-plus and lm-steered toward NPMI in their own corpus, so "
+        "only an outside corpus tests them."
+    )
+    own = [*columns("npmi"), Column("topic_diversity", "diversity", 2), Column("separation", "separation", 2)]
+    table = score_table(results, "Table 4: Coherence of the topics.", rows, own, note)
+    for metric, name in PEERS.items():
+        having = [row for row in rows if any(results.values(d, row, metric) for d in results.datasets)]
+        for topics, row in {row.topics: row for row in reversed(having)}.items():
+            line, origins = [f"{name} (T={topics})"], {}
+            for dataset in results.datasets:
+                for column in columns(metric):
+                    origins[len(line)] = (Origin(dataset, row, column.metric),)
+                    line.append(entry_of(results, dataset, row, column))
+                line += [""] * (len(own) - len(columns(metric)))
+            table.add(line, origins)
+    return table
 
 
 def rouge(results: Results) -> Table:
     columns = [Column(f"rouge{kind}", f"ROUGE-{kind}", 2, HIGHER) for kind in "12L"]
+    columns.append(Column("bleu4", "BLEU-4", 3, HIGHER))
     note = "In parentheses: a 95% bootstrap interval over the items, averaged over seeds."
-    caption = "Table 7: ROUGE in percent: full-length F1, or on duc2004 recall at 75 bytes."
+    caption = "Table 7: ROUGE in percent: full-length F1, or on duc2004 recall at 75 bytes; and corpus BLEU."
     others = [Row(model) for model in OTHER_SUMMARISERS] if "gigaword" in results.datasets else []
     return score_table(results, caption, [Row(LEAD), *results.models], columns, note, published_only=others)
 
@@ -98,17 +134,24 @@ def steering(results: Results) -> Table:
     columns += [
         Column("steering_test_bleu4", "test-BLEU-4", 3),
         Column("steering_self_bleu4", "self-BLEU-4", 3),
+        Column("steering_matched", "at matched BLEU", 3),
+        Column("mixing", "mixing", 3),
+        Column("mixing_single", "mixing, under one topic", 3),
     ]
     caption = "The share of sentences that land in the topic asked for, and the BLEU of the same sentences."
     note = "Chance falls as T grows, so compare a row with its own shuffled score and with rows of equal T."
-    note += " tgvae-plus samples with guidance, and its score without stands beside. The others have none."
+    note += " Only tgvae-plus and lm-steered sample with guidance, which favours the words that are counted."
+    note += " At matched BLEU, both stand midway in the range of test-BLEU-4 that their curves share."
+    note += " Mixing is the share of sentences drawn under two topics that hold a word of each."
     return score_table(results, caption, [row for row in results.models if row.topics], columns, note)
 
 
 def checks(results: Results) -> Table:
     """Turned on its side, since it has few models and many scores."""
-    columns = [Column("ppl", "PPL", 1), Column("ppl_shuffled", "PPL, topics from another document", 1)]
-    columns += [Column("npmi", "NPMI", 3), Column("npmi_nmf", "NPMI of NMF's topics", 3)]
+    columns = [Column("ppl", "PPL ‡", 1), Column("ppl_shuffled", "PPL ‡, topics from another document", 1)]
+    columns += [Column("npmi", "NPMI", 3), Column("npmi_held_out", "NPMI in held-out text", 3)]
+    columns += [Column("npmi_nmf", "NPMI of NMF's topics", 3)]
+    columns += [Column("npmi_nmf_cohered", "NPMI of NMF's topics, cohered", 3)]
     columns += [
         Column("topic_diversity", "topic diversity", 2),
         Column("copied", "copied, from the prior", 3),
@@ -117,13 +160,17 @@ def checks(results: Results) -> Table:
         titles = {"": "steering", "_test_bleu4": "test-BLEU-4", "_self_bleu4": "self-BLEU-4"}
         titles |= {"_copied": "copied", "_label": "gets its topic's label"}
         columns += [Column(name + metric, f"{how}: {title}", 3) for metric, title in titles.items()]
+    columns.append(Column("steering_matched", "at matched BLEU: steering", 3))
+    columns.append(Column("steering_matched_label", "at matched BLEU: gets its topic's label", 3))
     columns.append(Column("label_real", "real text: gets its topic's label", 3))
-    places = [(d, row) for d in results.datasets for row in results.models if row.model == "tgvae-plus"]
-    heads = [(d, str(row).removeprefix("tgvae-plus ").strip("()")) for d, row in places]
-    note = (
-        "Copied: the share of sentences that stand in the training text. Labels need a corpus that has them."
-    )
-    table = Table("tgvae-plus: whether its topics earn its scores.", [("", "Score"), *heads], [], [note])
+    rows = [row for row in results.models if row.model in ("tgvae-plus", *BUILT_ON_LM)]
+    places = [(dataset, row) for dataset in results.datasets for row in rows]
+    heads = [(dataset, str(row)) for dataset, row in places]
+    notes = [
+        "‡ With the pointer of tgvae-plus or the cache of lm-cache. No sample below is drawn with either.",
+        "Copied: the share of sentences that stand in the training text. Labels need a corpus that has them.",
+    ]
+    table = Table("tgvae-plus beside its controls.", [("", "Score"), *heads], [], notes)
     for column in columns:
         found = {
             n: (Origin(*p, column.metric),)

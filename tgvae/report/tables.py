@@ -6,7 +6,9 @@ from pathlib import Path
 from tgvae.config.report import Report
 from tgvae.lineage.step import step
 from tgvae.report import score_tables, text_tables
+from tgvae.report.choices import choices
 from tgvae.report.formats import Table
+from tgvae.report.matching import with_matched_steering
 from tgvae.report.results import Results
 from tgvae.report.verdicts import verdicts
 
@@ -21,6 +23,7 @@ def tables(settings: Report, records: list[Path], metrics: list[Path], tables: l
 
 
 def build(results: Results) -> dict[str, Table]:
+    results = with_matched_steering(results)
     text, tested = results.text(), results.by_test_set()
     built = {
         "table1": score_tables.corpora(results),
@@ -36,6 +39,7 @@ def build(results: Results) -> dict[str, Table]:
         "captions": score_tables.captions(results.captions()),
         "pictures": score_tables.pictures(results),
         "faults": score_tables.faults(text),
+        "choices": choices(results),
         "verdicts": verdicts(tested),
     }
     for table in built.values():

@@ -17,8 +17,6 @@ from tgvae.config.training import Run
 from tgvae.corpus.prepared import Corpus
 from tgvae.device import best_device, fast_arithmetic, has_bfloat16, seeded
 from tgvae.errors import UserError
-from tgvae.files import write_json
-from tgvae.lineage.step import step
 from tgvae.models import store
 from tgvae.models.base import Model
 from tgvae.models.batches import Pieces
@@ -29,17 +27,15 @@ from tgvae.training.stepper import Stepper
 
 WARM_UP, COOL_DOWN = 0.03, 0.6  # shares of training over which the learning rate rises, and falls to 0
 WHOLE_SOFTMAX = 0.01  # the last share of training, in which the softmax is not sampled
+TRUE_SAMPLES = 8  # importance samples for the true perplexity, beside a printed bound
 CHECK_EVERY = 20  # steps between looks at the loss, each of which makes a GPU wait
 REPORT_EVERY = 30  # seconds
 
 log = logging.getLogger(__name__)
 
 
-@step("model", "curve")
-def train(settings: Run, corpus: Path, model: list[Path], curve: Path, checkpoint: Path) -> None:
-    trained, history = fit(settings, Corpus.load(corpus), checkpoint=checkpoint)
-    store.save(trained, model[0].parent)
-    write_json(curve, {"training": history})
+class Diverged(UserError):
+    pass
 
 
 def fit(
@@ -52,8 +48,9 @@ def fit(
         with Checkpoints(checkpoint) as checkpoints:
             if not checkpoints.saved:
                 model.initialise(corpus.splits["train"], run.seed)
-            trainer = Trainer(model, run, corpus)
-            return model, trainer.train(deadline, checkpoints)
+            history = Trainer(model, run, corpus).train(deadline, checkpoints)
+        model.finish(corpus.splits["valid"].head(run.validation_documents))
+    return model, history
 
 
 def learning_rate_factor(progress: float) -> float:
@@ -85,7 +82,9 @@ class Trainer:
         self.model, self.run, self.history = model, run, History()
         self.anneal = run.architecture.latent.anneal if run.architecture.latent else 0
         self.pieces = model.pieces(corpus.splits["train"], as_trained=True)
-        self.valid = model.pieces(corpus.splits["valid"].head(run.validation_documents), as_trained=True)
+        valid = corpus.splits["valid"].head(run.validation_documents)
+        self.valid = model.pieces(valid, as_trained=True)
+        self.sound_valid = model.pieces(valid)  # never with the leak
         self.sampled_words = run.words_to_sample(len(model.lexicon.words), model.device.type)
         self.stepper = Stepper(model, self.pieces, run.batch, run.cuda_graphs, self.sampled_words)
         self.best_weights = {name: tensor.clone() for name, tensor in model.state_dict().items()}
@@ -136,6 +135,7 @@ class Trainer:
 
     def _step(self, length: int, rows: Tensor, progress: float) -> None:
         kl_weight = min(1, progress / self.anneal) if self.anneal else 1
+        assert self.run.learning_rate, "trials must choose it first"
         learning_rate = self.run.learning_rate * learning_rate_factor(progress)
         whole_softmax = not self.sampled_words or progress > 1 - WHOLE_SOFTMAX
         self.stepper(length, rows, learning_rate, kl_weight, whole_softmax)
@@ -151,7 +151,6 @@ class Trainer:
         loss, history.loss = history.loss + self._finite(self.stepper.take_loss(), "training loss"), 0
         with fast_arithmetic(self.model.device):
             totals = measure(self.model, self.valid, samples=1, seed=0)
-        self.model.train()
         point = {
             "step": history.steps,
             "tokens": history.tokens,
@@ -159,6 +158,10 @@ class Trainer:
             "valid_ppl": self._finite(totals.perplexity(totals.objective), "validation perplexity"),
             "valid_kl": totals.kl.sum() / self.valid.sentences,
         }
+        if self.run.architecture.as_printed:
+            sound = measure(self.model, self.sound_valid, TRUE_SAMPLES, seed=0)
+            point["true_ppl"] = self._finite(sound.perplexity(sound.log_likelihood), "true perplexity")
+        self.model.train()
         history.curve.append(point)
         log.info("step {step:,}: validation perplexity {valid_ppl:.1f}, KL {valid_kl:.2f}".format(**point))
         if point["valid_ppl"] < history.best["valid_ppl"]:
@@ -170,7 +173,7 @@ class Trainer:
 
     def _finite(self, value: float, what: str) -> float:
         if not math.isfinite(value):
-            raise UserError(
+            raise Diverged(
                 f"Training diverged: the {what} is {value} by step {self.history.steps}. No model was saved. "
                 f"Lower `training.learning_rate`, now {self.run.learning_rate}."
             )

@@ -113,8 +113,10 @@ def _staleness(study: Study, entries: list[Entry], published: bool, strict: bool
 def _changes(study: Study, entry: Entry) -> list[str]:
     # The first output names the dataset or cell: data/DATASET/..., models/CELL/..., records/CELL.json.
     name = [*next(iter(entry["outputs"])).removesuffix(".json").split("/"), ""][1]
-    if entry["step"] not in OF_STUDY and name not in {*study.cells, *study.sources}:
+    if entry["step"] not in OF_STUDY and name not in {*study.cells, *study.trials, *study.sources}:
         return ["the list of cells"]
+    if entry["step"] == "trial" and name not in study.trials:
+        return ["the list of trials"]
     settings = settings_of(study, entry["step"], name)
     now = public_settings(settings)
     changed = [f"`{key}`" for key in now if key != "seconds" and now[key] != entry["settings"].get(key)]
@@ -132,9 +134,11 @@ def _overlaps(study: Study, folder: Path) -> Iterator[Finding]:
             keys[name] = {hash(document.tobytes()) for document in documents}
         for first, second in combinations(keys, 2):
             if shared := len(keys[first] & keys[second]):
-                yield Finding(
-                    layout.TOKENS.format(dataset=dataset), f"{first} and {second} share {shared} documents"
-                )
+                problem = f"{first} and {second} share {shared} documents"
+                published = entry.reading.has_published_splits
+                if published:
+                    problem += ", as in the published splits"
+                yield Finding(layout.TOKENS.format(dataset=dataset), problem, fails=not published)
 
 
 def _tables(folder: Path, tables: Entry, fails: bool) -> Iterator[Finding]:

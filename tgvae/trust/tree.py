@@ -17,6 +17,8 @@ LIKELIHOOD_METRICS = (
     "ppl",
     "ppl_elbo",
     "ppl_as_printed",
+    "ppl_drift",
+    "ppl_shuffled",
     "kl",
     "active_units",
 )  # all others are in scores.json

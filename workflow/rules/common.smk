@@ -10,7 +10,7 @@ from tgvae.cluster.cards import cards
 from tgvae.cluster.needs import Needs
 from tgvae.cluster.site import read_site
 from tgvae.config import cost
-from tgvae.config.steps import MODULES, code_of, features_of, parts_of, reference_of, settings_of
+from tgvae.config.steps import MODULES, base_of, code_of, features_of, parts_of, reference_of, settings_of, trials_of
 from tgvae.config.study import check, resolve
 from tgvae.corpus.local import copy_once_read, data_folder, how_to_bring, local_files
 from tgvae.errors import UserError
@@ -94,7 +94,8 @@ def one_of(names):
 
 
 def corpus_of(wildcards):
-    return layout.CORPUS.format(dataset=CELLS[wildcards.cell].dataset)
+    cell = CELLS.get(wildcards.cell) or STUDY.trials[wildcards.cell].cell
+    return layout.CORPUS.format(dataset=cell.dataset)
 
 
 wildcard_constraints:

@@ -28,24 +28,27 @@ class LSTM(nn.Module):
     def forward(
         self, inputs: Tensor | Distinct, state: Tensor | None, constant: Tensor | None = None
     ) -> tuple[Tensor, Tensor]:
+        if state is not None and len(state) == 1:  # a start state, with an empty memory cell
+            state = torch.cat([state, torch.zeros_like(state)])
         first = None if state is None else state.float().contiguous().chunk(2)
         states, last = self.lstm(joined(inputs, constant), first)
         return states, torch.cat(last)
 
 
+CELLS: dict[str, type[nn.Module]] = {"gru": GRU, "lstm": LSTM}
+
+
 class Decoder(nn.Module):
     """A code's first `latent` numbers set the start state and join each input; `output` sees all of it."""
 
-    def __init__(
-        self, network: Network, words: int, latent: int = 0, output: Softmax | None = None, lstm: bool = False
-    ) -> None:
+    def __init__(self, network: Network, words: int, latent: int = 0, output: Softmax | None = None) -> None:
         super().__init__()
         self.latent = latent
         self.embedding = nn.Embedding(words, network.embedding)
         nn.init.normal_(self.embedding.weight, std=network.embedding**-0.5)
         self.dropout = Dropout(network.dropout)
         self.start = nn.Linear(latent, network.hidden) if latent else None
-        self.rnn: nn.Module = (LSTM if lstm else GRU)(network.embedding + latent, network.hidden)
+        self.rnn: nn.Module = CELLS[network.cell](network.embedding + latent, network.hidden)
         self.output = output or Softmax(network.hidden, words)
 
     def embed(self, words: Tensor) -> Tensor:

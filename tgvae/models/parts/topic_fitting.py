@@ -26,6 +26,13 @@ def topics_by_em(split: Split, lexicon: Lexicon, topics: int, seed: int) -> np.n
     return weights / weights.sum(1, keepdims=True)
 
 
+def topics_by_nmf(split: Split, lexicon: Lexicon, topics: int, seed: int) -> np.ndarray:
+    """[T, D] weights: scikit-learn's NMF on tf-idf, as one would run it."""
+    weighted = TfidfTransformer().fit_transform(document_counts(split.head(DOCUMENTS), lexicon))
+    with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
+        return NMF(topics, random_state=seed).fit(weighted).components_
+
+
 def cohering(beta: np.ndarray, split: Split, lexicon: Lexicon, strength: float) -> np.ndarray:
     """Weight each topic's words by exp(strength x their mean NPMI with its leading words, in training text).
 

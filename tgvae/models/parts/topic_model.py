@@ -31,6 +31,13 @@ class GaussianEncoder(nn.Module):
         mean, log_var = self.network(bag.log1p()).float().chunk(2, 1)
         return mean, (log_var / 2).exp(), (mean**2 + log_var.exp() - log_var - 1).sum() / 2
 
+    @torch.no_grad()
+    def rotate_mean(self, rotation: Tensor) -> None:
+        """From now on the mean is `mean @ rotation`. This leaves the deviation unfit for training."""
+        for weights in self.network[-1].parameters():
+            mean = weights[: len(rotation)]
+            mean.copy_(rotation.T @ mean)
+
 
 class NeuralTopicModel(nn.Module):
     fixed_noise: Tensor
