@@ -211,3 +211,16 @@ def test_publish_adds_and_replaces_but_never_drops(project, study, reference, tm
     assert outcome["replaced"] == [LM] and {TGVAE, PLUS} < set(outcome["kept"])
     assert (reference / "metrics.csv").read_text() == (study / "metrics.csv").read_text()
     assert "A short run" in (reference / "tables/table3.md").read_text()
+
+
+def test_a_run_can_skip_published_cells_but_not_an_lm_that_a_control_needs(project, study, tmp_path):
+    shutil.copytree(study / "records", tmp_path / "reference/tiny/records")
+
+    def trained(rows):
+        config = ["datasets=news", f"results={tmp_path}", "skip_published=true"]
+        run = project.snakemake("-n", config=config, overlay=f"studies: {{tiny: {{rows: {rows}}}}}")
+        assert run.returncode == 0, run.stdout
+        return set(re.findall(r"logs/train/(\S+)\.log", run.stdout))
+
+    assert trained("[{model: lm}, {model: vae}]") == {"news_vae_s1"}
+    assert trained("[{model: lm}, {model: lm-cache}]") == {LM, "news_lm-cache_s1"}

@@ -88,6 +88,8 @@ class Config(Settings):
     """Run only these datasets of the study."""
     allow_slow: bool = False
     """Train on a CPU even where that would take many hours."""
+    skip_published: bool = False
+    """Leave out the cells that have a published record."""
     jobs_per_gpu: PositiveInt = 1
     """How many jobs share a card of this machine."""
     results: str = "results"

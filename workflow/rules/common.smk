@@ -10,7 +10,16 @@ from tgvae.cluster.cards import cards
 from tgvae.cluster.needs import Needs
 from tgvae.cluster.site import read_site
 from tgvae.config import cost
-from tgvae.config.steps import MODULES, base_of, code_of, features_of, parts_of, reference_of, settings_of, trials_of
+from tgvae.config.steps import (
+    MODULES,
+    base_of,
+    code_of,
+    features_of,
+    parts_of,
+    reference_of,
+    settings_of,
+    trials_of,
+)
 from tgvae.config.study import check, resolve
 from tgvae.corpus.local import copy_once_read, data_folder, how_to_bring, local_files
 from tgvae.errors import UserError
@@ -43,9 +52,14 @@ NEEDS = Needs(STUDY, SITE, HAS_GPU)
 if CARDS and not SITE and "gpu" not in workflow.global_resources:
     workflow.register_resource("gpu", CARDS * CONFIG.jobs_per_gpu)
 
-WANTED = {name: plan for name, plan in STUDY.plans.items() if plan.cell.dataset in DATASETS}
+# A control takes the weights of its lm, and those are not published.
+NEEDED = {base for control, base in STUDY.bases.items() if control not in PUBLISHED}
+SKIPPED = [name for name in PUBLISHED if name not in NEEDED] if CONFIG.skip_published else []
+WANTED = {
+    name: plan for name, plan in STUDY.plans.items() if plan.cell.dataset in DATASETS and name not in SKIPPED
+}
 TOO_SLOW = [] if HAS_GPU or CONFIG.allow_slow else [n for n, p in WANTED.items() if cost.needs_gpu(STUDY, p)]
-LEFT_OUT = [*NOT_GIVEN, *([] if DRY_RUN else TOO_SLOW)]  # a dry run lists the whole study
+LEFT_OUT = [*NOT_GIVEN, *SKIPPED, *([] if DRY_RUN else TOO_SLOW)]  # a dry run lists the whole study
 PLANS = {name: plan for name, plan in WANTED.items() if name not in LEFT_OUT}
 CELLS = {
     name: cell for name, cell in STUDY.cells.items() if cell.dataset in DATASETS and name not in LEFT_OUT

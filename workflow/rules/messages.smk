@@ -25,6 +25,8 @@ def say(text):
 def say_what_is_left_out():
     for name, path in NOT_GIVEN.items():
         say(f"{name} is left out, since there is no {path}. `snakemake -c1 export` writes the text for it.")
+    if SKIPPED:
+        say(f"{len(SKIPPED)} cells are left out, since {REFERENCE} has their records.")
     if TOO_SLOW:
         say(
             f"No GPU was found, so a run here trains none of {len(TOO_SLOW)} cells that take "
