@@ -2,12 +2,16 @@
 
 import pytest
 import torch
+import torch.nn.functional as F
 
 from tests import synthetic
 from tgvae.config.decoding import Search
 from tgvae.decoding.caption import describe
 from tgvae.decoding.sampler import sample
 from tgvae.decoding.summarise import summary_ids
+from tgvae.device import fast_arithmetic
+from tgvae.kernels.scoring import Scorer
+from tgvae.kernels.softmax import target_log_probs
 from tgvae.models import store
 from tgvae.models.likelihood import measure
 from tgvae.training.stepper import Stepper
@@ -52,3 +56,33 @@ def test_a_model_from_a_gpu_works_on_a_cpu(architecture, corpus, tmp_path):
         assert describe(model, torch.zeros(6, device="cuda"), Search(), {"fisha": 1})["caption"]
     else:
         assert all(sample(model, 10))
+
+
+def output_layer():
+    """Features, weights, biases and likely targets. No size is a multiple of 8."""
+    features, weight = torch.randn(7, 301, 37).cuda(), torch.randn(20_001, 37).cuda() / 6
+    bias = -torch.arange(1.0, 20_002).log().cuda()  # Zipf's law
+    targets = torch.distributions.Categorical(logits=F.linear(features, weight, bias)).sample()
+    return features, weight, bias, targets
+
+
+def exact_log_probs(features, weight, bias, targets):
+    logits = F.linear(features.double(), weight.double(), bias.double())
+    return logits.log_softmax(2).gather(2, targets[..., None])[..., 0]
+
+
+def test_the_scorer_is_near_float64():
+    features, weight, bias, targets = output_layer()
+    errors = Scorer(weight, bias)(features, targets) - exact_log_probs(features, weight, bias, targets)
+    assert errors.mean().abs() < 2e-4
+    assert errors.abs().max() < 0.02
+
+
+def test_the_gradient_of_the_loss_is_near_float64():
+    *inputs, targets = output_layer()
+    inputs = [tensor.requires_grad_() for tensor in inputs]
+    with fast_arithmetic(targets.device):
+        ours = target_log_probs(*inputs, targets)
+    both = (torch.autograd.grad(each.sum(), inputs) for each in (ours, exact_log_probs(*inputs, targets)))
+    for found, expected in zip(*both, strict=True):
+        assert (found - expected).norm() < 0.05 * expected.norm()

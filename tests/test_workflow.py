@@ -185,6 +185,19 @@ def test_the_paper_study_names_missing_corpora_and_then_runs(project):
     assert json.loads(cell.stdout.splitlines()[-1])["rouge1"] == pytest.approx(ours, abs=1)
 
 
+def test_a_single_control_takes_the_weights_of_its_lm(project, study, tmp_path):
+    overlay = tmp_path / "control.yaml"
+    overlay.write_text("studies: {tiny: {rows: [{model: lm}, {model: lm-cache}]}}")
+
+    def cell(name):
+        options = ["--out", tmp_path, "--configfile", "tiny.yaml", "--configfile", overlay]
+        return project.python("-m", "tgvae", "cell", "tiny", name, *options)
+
+    assert f"takes the weights of {LM}. Run that cell first" in cell("news_lm-cache_s1").stdout
+    assert cell(LM).returncode == cell("news_lm-cache_s1").returncode == 0
+    assert Record.load(tmp_path / "records/news_lm-cache_s1.json").training["weights_from"] == LM
+
+
 def test_one_cell_equals_the_workflow_without_snakemake_or_nltk(project, study, tmp_path):
     blocked = "import sys; sys.modules.update(snakemake=None, nltk=None); import tgvae.__main__"
     options = ["--minutes", "5", "--out", tmp_path, "--configfile", "tiny.yaml"]

@@ -9,7 +9,7 @@ from pathlib import Path
 from tgvae import layout
 from tgvae.config.base import Settings
 from tgvae.config.plan import Plan, SummaryPlan, TextPlan
-from tgvae.config.steps import load, parts_of, reference_of, settings_of, steps_of, trials_of
+from tgvae.config.steps import base_of, load, parts_of, reference_of, settings_of, steps_of, trials_of
 from tgvae.config.study import Study
 from tgvae.corpus.prepared import END, HELD_OUT, Corpus
 from tgvae.decoding.sampler import sample
@@ -28,6 +28,8 @@ def run_cell(study: Study, name: str, study_folder: Path, folder: Path, deadline
     """Work in `folder`, so that a run cut short by `deadline` is never taken for the workflow's own."""
     plan = study.plans[name]
     steps = {step: load(step) for step in steps_of(study, name)}  # a missing library fails before training
+    if not all((folder / path).is_file() for path in base_of(study, name)):
+        raise UserError(f"{name} takes the weights of {study.bases[name]}. Run that cell first.")
     corpus = layout.CORPUS.format(dataset=plan.cell.dataset)
     for path in (corpus, *reference_of(study, name)):
         _bring_corpus(path, Path(path).parent.name, study_folder, folder)
@@ -54,7 +56,7 @@ def run_step(study: Study, step: str, name: str, folder: Path, settings: Setting
     names = {"cell": name, "dataset": cell.dataset}
     templates = dict(vars(layout))
     if step == "train":
-        templates["TRIALS"] = trials_of(study, name)
+        templates |= {"TRIALS": trials_of(study, name), "BASE": base_of(study, name)}
     elif step != "trial":
         templates |= {"PARTS": parts_of(study, name), "REFERENCE": reference_of(study, name)}
     files: dict[str, Files] = {}

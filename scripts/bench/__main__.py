@@ -1,11 +1,8 @@
-"""python -m scripts.bench [TASK...]: run the races, and write results/reference/benchmarks.csv.
+"""The races, as a command: python -m scripts.bench."""
 
-Rows of other tasks, and of a device that this machine lacks, are kept as they are.
-"""
-
-import sys
 from pathlib import Path
 
+import click
 import pandas as pd
 
 from scripts.bench import decoding, text, training
@@ -15,17 +12,24 @@ from tgvae.device import best_device
 TABLE = Path("results/reference/benchmarks.csv")
 
 
-def main(tasks: list[str]) -> None:
+@click.command()
+@click.argument("tasks", nargs=-1)
+@click.option("--rounds", type=click.IntRange(1), default=3, show_default=True, help="At most, for a race.")
+def main(tasks: tuple[str, ...], rounds: int) -> None:
+    """Run the races of TASKS, or all, and write results/reference/benchmarks.csv.
+
+    Rows of other tasks, and of a device that this machine lacks, are kept as they are.
+    """
     device = best_device().type  # to time the CPU beside a GPU, hide it: CUDA_VISIBLE_DEVICES=
     races = [*training.races(device), *decoding.races(device), *(text.races() if device == "cpu" else [])]
     if unknown := set(tasks) - {race.task for race in races}:
-        sys.exit(
+        raise click.UsageError(
             f"There is no task {min(unknown)}. Choose from: {' '.join(dict.fromkeys(r.task for r in races))}"
         )
     for task in tasks or dict.fromkeys(race.task for race in races):
         rows = []
         for race in (race for race in races if race.task == task):
-            rows.append(run(race, device))
+            rows.append(run(race, device, rounds))
             print("{task}, {case}: {ratio} times {peer} ({agreement})".format(**rows[-1]), flush=True)
         table = pd.DataFrame(rows)
         if TABLE.exists():
@@ -35,4 +39,4 @@ def main(tasks: list[str]) -> None:
 
 
 if __name__ == "__main__":
-    main(sys.argv[1:])
+    main()

@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 
 from tgvae.lineage.environment import checkout, hardware
 
-ROUNDS, ENOUGH_SECONDS = 3, 25  # no further round starts once a race has taken this long
+ENOUGH_SECONDS = 25  # no further round starts once a race has taken this long
 
 Job = Callable[[], Any]
 Side = Callable[[], Job]  # loads what its job needs, which is not timed
@@ -57,9 +57,9 @@ def seconds_of(job: Job) -> float:
     return time.perf_counter() - start
 
 
-def run(race: Race, device: str) -> dict[str, object]:
+def run(race: Race, device: str, most_rounds: int) -> dict[str, object]:
     rounds: list[tuple[Lap, Lap]] = []
-    while len(rounds) < ROUNDS and sum(lap.seconds for laps in rounds for lap in laps) < ENOUGH_SECONDS:
+    while len(rounds) < most_rounds and sum(lap.seconds for laps in rounds for lap in laps) < ENOUGH_SECONDS:
         rounds.append((_apart(race.ours), _apart(race.theirs)))
     ratios = [(b.seconds / race.work(b.result)) / (a.seconds / race.work(a.result)) for a, b in rounds]
     (ours, theirs), machine = rounds[-1], hardware()

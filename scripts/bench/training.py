@@ -25,7 +25,7 @@ SIZES = {"paper": ("desktop", "imdb_tgvae_T50_K10_s1"), "quick": ("quick", "news
 # The size, the batch, and the yardstick's steps.
 CASES = {
     "cpu": [("paper", 256, 2), ("paper", 64, 3), ("quick", 64, 30)],
-    "cuda": [("paper", 64, 300), ("paper", 256, 150)],
+    "cuda": [("paper", 64, 100), ("paper", 256, 60)],
 }
 OUR_STEPS = 8  # for each of the yardstick's. Our batches differ more in size, so a fair mean needs more.
 JOB_STEPS = 300

@@ -3,10 +3,11 @@
 import math
 
 import torch
+import torch.nn.functional as F
 from torch import Tensor
 
 from tgvae.device import fast_dtype, full_precision
-from tgvae.kernels.products import linear
+from tgvae.kernels.products import linear, padded
 
 # A vocabulary lists its words by falling frequency, and these first ones hold most of the probability.
 COMMON_WORDS = 1024
@@ -18,16 +19,16 @@ TILE = {"cpu": (1024, 1024), "cuda": (16_384, 8192)}
 class Scorer:
     """All is in float32 but one sum: that of the odds of rare words other than the target.
 
-    A CPU with bfloat16 takes that sum in it. It has many small terms, so their rounding errors cancel.
+    A device with bfloat16 takes that sum in it. It has many small terms, so their rounding errors cancel.
     """
 
     @torch.no_grad()
     def __init__(self, weight: Tensor, bias: Tensor) -> None:
         self.weight, self.bias = weight, bias
         self.tile_rows, self.tile_words = TILE[weight.device.type]
-        rounds = weight.device.type == "cpu" and fast_dtype(weight.device) == torch.bfloat16
+        rounds = fast_dtype(weight.device) == torch.bfloat16
         self.common = min(COMMON_WORDS, len(bias)) if rounds else len(bias)
-        self.rare = torch.cat([weight[self.common :].bfloat16(), bias[self.common :, None].bfloat16()], 1)
+        self.rare = _side_by_side(weight[self.common :], bias[self.common :])
 
     @torch.no_grad()
     def __call__(self, features: Tensor, targets: Tensor) -> Tensor:
@@ -61,13 +62,24 @@ class Scorer:
 
     def _rare_log_total(self, rows: Tensor, targets: Tensor, own: Tensor) -> Tensor:
         """[N]: the same for the rare words. The target's logit is `own`."""
-        columns = torch.cat([rows, torch.ones(len(rows), 1)], 1).bfloat16().T.contiguous()
-        block = self.tile_words * (self.tile_rows // len(rows))
-        total = own.exp().masked_fill(targets < self.common, 0)
+        count = len(rows)
+        features = _side_by_side(rows, rows.new_ones(count))
+        columns = F.pad(features, (0, 0, 0, padded(count) - count)).T.contiguous()
+        block = self.tile_words * (self.tile_rows // count)
+        total, each = own.exp().masked_fill(targets < self.common, 0), torch.arange(count, device=rows.device)
         for number, weight in enumerate(self.rare.split(block)):
             odds = (weight @ columns).exp_()  # [block, N]
             place = targets - self.common - number * block
-            inside = ((place >= 0) & (place < block)).nonzero()[:, 0]
-            odds[place[inside], inside] = 0
-            total += odds.sum(0)
+            nearest = place.clamp(0, len(weight) - 1)
+            odds[nearest, each] = odds[nearest, each].masked_fill(nearest == place, 0)
+            total += odds.sum(0)[:count]
         return total.log()
+
+
+def _side_by_side(matrix: Tensor, column: Tensor) -> Tensor:
+    """In bfloat16, and padded with zeros. The bias then rides in the product as one more feature."""
+    size = matrix.shape[1]
+    joined = matrix.new_zeros(len(matrix), padded(size + 1), dtype=torch.bfloat16)
+    joined[:, :size] = matrix
+    joined[:, size] = column
+    return joined
