@@ -245,6 +245,9 @@ studies:
     seeds: [1, 2, 3]
     threads: 4
     cpu_hours: 1
+    settings:
+      training: {steps: 13000, batch: 512, learning_rate: 0.002, validation_documents: 500, cuda_graphs: true}
+      likelihood: {documents: 2500, valid_documents: 500}
     rows: *grid
 
   paper:  # the paper's sizes on the paper's corpora; needs a GPU
