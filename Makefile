@@ -10,7 +10,7 @@ test: .venv/ready
 	$(BIN)/ruff format --check .
 	$(BIN)/snakefmt --check workflow
 	$(BIN)/mypy
-	$(BIN)/pytest
+	$(BIN)/pytest --numprocesses 2 --dist loadfile
 
 test-slurm: .venv/ready
 	$(BIN)/python -m scripts.slurm $(BIN)/pytest -m slurm

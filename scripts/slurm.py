@@ -51,7 +51,8 @@ def main(command: list[str]) -> int:
     if not all(map(shutil.which, PROGRAMS)):
         sys.exit("Slurm is missing: apt-get install slurmctld slurmd slurm-client munge")
     with tempfile.TemporaryDirectory() as name, ExitStack() as stack:
-        folder, host = Path(name), socket.gethostname().split(".")[0]
+        folder = Path(name)
+        host = socket.gethostname().split(".")[0]
         ports = free_port(), free_port()
         (folder / "slurm.conf").write_text(
             CONFIG.format(folder=folder, host=host, user=getpass.getuser(), ports=ports)

@@ -5,8 +5,10 @@ import torch
 
 from tests import synthetic
 from tests.project import Project
+from tgvae.cli.startup import collect_garbage_seldom
 
 torch.set_num_threads(1)
+collect_garbage_seldom()
 
 
 @pytest.fixture(autouse=True)
@@ -38,3 +40,9 @@ def reference(project):
     """For a test that publishes. Left behind, published records would make the study's report out of date."""
     yield project.folder / "results/reference/tiny"
     shutil.rmtree(project.folder / "results/reference")
+
+
+@pytest.fixture
+def twin(project, tmp_path):
+    """A copy of the project with its results, for a test that does them harm."""
+    return project.copy(tmp_path)

@@ -10,9 +10,36 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from tests import synthetic
+from tgvae.pipeline.job import Job
+from tgvae.pipeline.step import step_named
 
 ROOT = Path(__file__).parent.parent
 LM, TGVAE, PLUS = CELLS = ("news_lm_s1", "news_tgvae_T3_K2_s1", "news_tgvae-plus_T3_s1")
+# As `python -m snakemake`, which this starts in half the time.
+SNAKEMAKE = "import gc; gc.disable(); from snakemake.cli import main; gc.freeze(); gc.enable(); main()"
+# Python runs this at every start. It has a job die, or wait, just before a file is put in place.
+SABOTAGE = """
+import os, pathlib, signal, sys, time
+
+def replace(draft, path, real=pathlib.Path.replace):
+    for trap in pathlib.Path({traps!r}).iterdir():
+        ending, action = trap.read_text().split()
+        if str(path).endswith(ending):
+            trap.unlink()
+            if action == "die":
+                os.kill(os.getpid(), signal.SIGKILL)
+            while pathlib.Path({traps!r}).with_name("hold").exists():
+                time.sleep(0.05)
+    return real(draft, path)
+
+if "tgvae.cli.job" in sys.orig_argv:
+    pathlib.Path.replace = replace
+"""
+
+
+def job(step, settings, inputs, outputs):
+    """One step by itself, outside any study."""
+    return Job(step_named(step), "cell", settings, inputs, outputs)
 
 
 class Project:
@@ -23,9 +50,10 @@ class Project:
             "PYTHONPATH": str(folder),
             "TGVAE_DATA": str(self.data),
             "CUDA_VISIBLE_DEVICES": "",
+            "PYTHONDONTWRITEBYTECODE": None,
         }
         for name in ("tgvae", "workflow"):
-            shutil.copytree(ROOT / name, folder / name, ignore=shutil.ignore_patterns("__pycache__"))
+            shutil.copytree(ROOT / name, folder / name)
         for name in ("config.yaml", "tests/tiny.yaml"):
             shutil.copy(ROOT / name, folder)
         self.data.mkdir()
@@ -78,17 +106,28 @@ class Project:
     def workflow(self, *arguments, config=(), overlay=None):
         (self.folder / "overlay.yaml").write_text(overlay or json.dumps({"study": "tiny"}))
         files = ["--configfile", "tiny.yaml", "overlay.yaml", *(["--config", *config] if config else [])]
-        return sys.executable, "-m", "snakemake", *arguments, "--cores", "2", *files
+        return sys.executable, "-c", SNAKEMAKE, *arguments, "--cores", "2", *files
 
     def snakemake(self, *arguments, **settings):
         return self.run(*self.workflow(*arguments, **settings))
 
     def copy(self, folder):
-        """With its results, for a test that does them harm."""
         twin = Project(folder)
         for name in ("results/tiny", self.data.name):
             shutil.copytree(self.folder / name, folder / name, dirs_exist_ok=True)
         return twin
+
+    def set_traps(self, action, *endings):
+        """A job is to `die` or `wait` once, as it puts a file with each of these endings in place."""
+        traps = self.folder / "traps"
+        traps.mkdir(exist_ok=True)
+        (self.folder / "sitecustomize.py").write_text(SABOTAGE.format(traps=str(traps)))
+        for number, ending in enumerate(endings):
+            (traps / str(number)).write_text(f"{ending} {action}")
+        return traps
+
+    def metrics(self):
+        return (self.folder / "results/tiny/metrics.csv").read_text()
 
     def tgvae(self, *arguments):
         return self.python("-m", "tgvae", *arguments, "--configfile", "tiny.yaml")

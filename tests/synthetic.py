@@ -13,10 +13,10 @@ import pytest
 import torch
 
 from tgvae.config.model import Architecture
-from tgvae.config.plan import CAPTIONERS, MODELS, SUMMARISERS
 from tgvae.config.training import Run
 from tgvae.corpus.gallery import Gallery
 from tgvae.corpus.prepared import END, SPECIAL_WORDS, Corpus, Lexicon, Split
+from tgvae.models.catalogue import CAPTIONERS, SUMMARISERS, TEXT_MODELS
 from tgvae.models.store import build
 
 GLUE = ["the", "of", "and", "."]
@@ -83,7 +83,7 @@ def architecture(
     model, flows=2, dropout=0.0, length=30, latent=4, leak=False, free_flow=False, copy_words=None, cell="gru"
 ):
     """Of a summariser, if `copy_words` is given."""
-    parts = (MODELS | CAPTIONERS)[model] if copy_words is None else SUMMARISERS[model]
+    entry = (TEXT_MODELS | CAPTIONERS)[model] if copy_words is None else SUMMARISERS[model]
     groups = {
         "summary": {"source_length": 10, "copy_words": copy_words},
         "vision": {"tags": True},
@@ -93,10 +93,10 @@ def architecture(
     }
     return Architecture(
         model=model,
-        topics=len(THEMES) * ("topic_model" in parts),
-        flows=flows * ("latent" in parts and "plus" not in parts),
+        topics=len(THEMES) if entry.has_topics else 0,
+        flows=flows if entry.has_flow else 0,
         network={"embedding": 16, "hidden": 24, "dropout": dropout, "length": length, "cell": cell},
-        **{name: groups[name] for name in parts},
+        **{name: groups[name] for name in entry.groups},
     )
 
 
@@ -116,7 +116,7 @@ def run(model, **changes):
 def every_kind():
     """Each model, summariser and captioner, as (architecture, corpus)."""
     text, paired = corpus(), with_pictures(pairs(), 3)
-    kinds = {name: (architecture(name), text) for name in MODELS}
+    kinds = {name: (architecture(name), text) for name in TEXT_MODELS}
     for name, copy_words in product(SUMMARISERS, (False, True)):
         kinds[f"{name} summaries, copy={copy_words}"] = architecture(name, copy_words=copy_words), paired
     kinds |= {name: (architecture(name), with_pictures(text, 1)) for name in CAPTIONERS}

@@ -6,15 +6,15 @@ from torch.distributions import Normal, kl_divergence
 from tests import synthetic
 from tests.synthetic import random_model
 from tgvae.config.likelihood import Likelihood
-from tgvae.config.plan import MODELS
 from tgvae.corpus.prepared import END, Split
+from tgvae.corpus.topics import fit_lda
 from tgvae.decoding.choosing import topic_weights
 from tgvae.decoding.sampler import sample
 from tgvae.metrics.perplexity import active_units, enough_samples, perplexities
 from tgvae.metrics.steering import steering
 from tgvae.models.batches import bag_of_words
+from tgvae.models.catalogue import TEXT_MODELS
 from tgvae.models.likelihood import measure
-from tgvae.models.parts.topic_fitting import fit_lda
 from tgvae.models.parts.varimax import varimax
 from tgvae.models.tdlm import PREDICTED_WORDS
 from tgvae.training.trainer import fit
@@ -31,7 +31,7 @@ def scores(model, corpus):
     return {score.metric: score.value for score in found}
 
 
-@pytest.mark.parametrize("name", MODELS)
+@pytest.mark.parametrize("name", TEXT_MODELS)
 @torch.no_grad()
 def test_scored_probabilities_sum_to_one_and_are_those_that_are_sampled(name, corpus):
     """Every word in turn is scored as the target. Scoring and sampling compute their softmax apart."""

@@ -1,4 +1,4 @@
-"""Cards, threads, and what jobs ask of Slurm. Tests marked `slurm` run under `make test-slurm`."""
+"""GPUs, threads, and what jobs ask of Slurm. Tests marked `slurm` run under `make test-slurm`."""
 
 import json
 import os
@@ -8,10 +8,10 @@ import shutil
 import pytest
 
 from tests.project import CELLS, LM, ROOT, Project
-from tgvae.cluster.cards import cards
+from tgvae.cluster.gpus import gpus
 from tgvae.cluster.needs import Needs
 from tgvae.cluster.site import Site, read_site
-from tgvae.config.study import read_config, resolve
+from tgvae.pipeline.resolving import read_config, resolve
 
 
 def program(folder, name, script):
@@ -21,7 +21,7 @@ def program(folder, name, script):
     return str(folder) + os.pathsep
 
 
-def three_cards(folder):
+def three_gpus(folder):
     return program(
         folder / "bin", "nvidia-smi", 'for n in 0 1 2; do echo "GPU $n: Card (UUID: GPU-a$n)"; done'
     )
@@ -31,19 +31,19 @@ def three_cards(folder):
     ("visible", "expected"),
     [(None, ["GPU-a0", "GPU-a1", "GPU-a2"]), ("2, 0", ["2", "0"]), ("1,-1,2", ["1"]), ("", []), ("-1", [])],
 )
-def test_cards_honour_cuda_visible_devices(visible, expected, tmp_path, monkeypatch):
-    monkeypatch.setenv("PATH", three_cards(tmp_path) + os.environ["PATH"])
+def test_gpus_honour_cuda_visible_devices(visible, expected, tmp_path, monkeypatch):
+    monkeypatch.setenv("PATH", three_gpus(tmp_path) + os.environ["PATH"])
     monkeypatch.setenv("CUDA_VISIBLE_DEVICES", visible or "")
     if visible is None:
         monkeypatch.delenv("CUDA_VISIBLE_DEVICES")
-    assert cards() == expected
+    assert gpus() == expected
 
 
-def test_cells_spread_over_the_cards(project, tmp_path):
-    """The driver is a stand-in, so the jobs are dealt cards and then run on the CPU."""
+def test_cells_spread_over_the_gpus(project, tmp_path):
+    """The driver is a stand-in, so the jobs are given GPUs and then run on the CPU."""
     twin = project.copy(tmp_path)
     twin.environment |= {
-        "PATH": three_cards(tmp_path) + twin.environment["PATH"],
+        "PATH": three_gpus(tmp_path) + twin.environment["PATH"],
         "CUDA_VISIBLE_DEVICES": "7,5",
     }
     run = twin.snakemake("--forcerun", "train", "--until", "train", config=["datasets=news"])
@@ -88,7 +88,7 @@ def test_a_study_runs_on_slurm_and_a_job_out_of_time_carries_on(tmp_path):
     # The first try is slowed down, so that Slurm has to stop it on a machine of any speed.
     (tmp_path / "sitecustomize.py").write_text(
         "import glob, sys, time\n"
-        "if 'trainer.train' in str(sys.orig_argv) and not glob.glob('.work/train/*/*.checkpoint'):\n"
+        "if '[\"train\",' in str(sys.orig_argv) and not glob.glob('.work/train/*/*.checkpoint'):\n"
         "    from tgvae.training.stepper import Stepper\n"
         "    Stepper.take_loss = lambda self, real=Stepper.take_loss: time.sleep(5) or real(self)\n"
     )

@@ -4,13 +4,14 @@ from pathlib import Path
 import pytest
 import yaml
 
-from tgvae.config import cost
-from tgvae.config.plan import BUILT_ON_LM, SummaryPlan, TextPlan
 from tgvae.config.schema import Config
-from tgvae.config.study import check, merge, resolve
 from tgvae.errors import UserError
+from tgvae.pipeline import cost
+from tgvae.pipeline.resolving import check, merge, resolve
+from tgvae.pipeline.tasks import SUMMARIES, TEXT
 
 ROOT = Path(__file__).parent.parent
+BUILT_ON_LM = ("lm-cache", "lm-steered")
 SHIPPED = yaml.safe_load((ROOT / "config.yaml").read_text())
 
 
@@ -72,14 +73,12 @@ def test_the_manual_explains_every_key():
 
 
 def plans(study, kind):
-    return [plan for plan in resolve(check(SHIPPED), study).plans.values() if isinstance(plan, kind)]
+    return [plan for plan in resolve(check(SHIPPED), study).plans.values() if plan.task is kind]
 
 
 @pytest.mark.parametrize("study", ["laptop", "desktop"])
 def test_every_model_gets_the_same_trials(study):
-    trials = {
-        tuple((run.learning_rate, run.steps) for run in p.trials.values()) for p in plans(study, TextPlan)
-    }
+    trials = {tuple((run.learning_rate, run.steps) for run in p.trials.values()) for p in plans(study, TEXT)}
     assert len(trials) == 1
     assert len(trials.pop()) == 3
 
@@ -126,7 +125,7 @@ def test_a_control_with_other_settings_than_lm_trains_by_itself():
 
 @pytest.mark.parametrize(
     ("study", "kind"),
-    [("desktop", TextPlan), ("open", TextPlan), *product(["laptop", "paper"], [TextPlan, SummaryPlan])],
+    [("desktop", TEXT), ("open", TEXT), *product(["laptop", "paper"], [TEXT, SUMMARIES])],
 )
 def test_comparisons_have_equal_budgets_sizes_and_context(study, kind):
     runs = [plan.run for plan in plans(study, kind)]
@@ -136,7 +135,7 @@ def test_comparisons_have_equal_budgets_sizes_and_context(study, kind):
 
 
 def test_quick_gives_the_papers_model_the_budget_of_its_rivals():
-    budgets = {plan.cell.name: plan.run.steps * plan.run.batch for plan in plans("quick", TextPlan)}
+    budgets = {plan.cell.name: plan.run.steps * plan.run.batch for plan in plans("quick", TEXT)}
     assert budgets["news_tgvae_T10_K10_s1"] == budgets["news_lm_s1"] == budgets["news_tgvae-plus_T10_s1"]
 
 

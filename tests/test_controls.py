@@ -15,8 +15,7 @@ from tgvae.metrics.steering import steering
 from tgvae.models.likelihood import measure
 from tgvae.models.lm_cache import ORDERS, ngram_cache
 from tgvae.models.parts.pointer import NOTHING
-from tgvae.training.steps import built_on
-from tgvae.training.trainer import fit
+from tgvae.training.trainer import built_on, fit
 
 CPU = torch.device("cpu")
 

@@ -2,25 +2,29 @@ import gzip
 import hashlib
 import zipfile
 from dataclasses import replace
+from http.server import BaseHTTPRequestHandler, HTTPServer
+from threading import Thread
 
 import numpy as np
 import pytest
 
 from tests import synthetic
+from tests.project import job
 from tgvae.config.corpus import Source, Tokenising, Vocabulary
-from tgvae.corpus import news
+from tgvae.corpus import encode
 from tgvae.corpus.download import download
 from tgvae.corpus.prepared import END, UNKNOWN, Corpus, Lexicon, Split, fingerprint
+from tgvae.corpus.readers import news
 from tgvae.corpus.repeats import without_near_repeats
-from tgvae.corpus.tokenise import tokenise
 from tgvae.corpus.tokeniser import Tokeniser
 from tgvae.corpus.vocabulary import restrict
 from tgvae.errors import UserError
+from tgvae.pipeline.running import run
 
 
-def tokenised(folder, layout, source="source", **settings):
+def tokenised(folder, layout, names=("source",), **settings):
     settings = Tokenising(layout=layout, official_sha256="0" * 64, **settings)
-    tokenise(settings, folder, "lineage/tokenise/x.json", source=[source], tokens="tokens.npz")
+    encode.tokenised(settings, [folder / name for name in names]).save(folder / "tokens.npz")
     return Corpus.load(folder / "tokens.npz")
 
 
@@ -77,12 +81,27 @@ def test_download_checks_the_digest(tmp_path):
     source = Source(
         file="x.zip", url=(tmp_path / "remote").as_uri(), sha256=hashlib.sha256(b"text").hexdigest()
     )
-    download(source, tmp_path, "lineage/download/x.json", source="good")
+    download(source, tmp_path / "good")
     assert (tmp_path / "good").read_bytes() == b"text"
     (tmp_path / "remote").write_bytes(b"tex")
     with pytest.raises(UserError, match=r"x\.zip is corrupt.*TGVAE_DATA"):
-        download(source, tmp_path, "lineage/download/x.json", source="bad")
+        run(job("download", source, {}, {"source": "bad"}), tmp_path)
     assert not (tmp_path / "bad").exists()
+
+
+def test_a_download_without_a_digest_that_is_cut_short_is_refused(tmp_path, monkeypatch):
+    class CutShort(BaseHTTPRequestHandler):
+        def do_GET(self):
+            self.send_response(200)
+            self.send_header("Content-Length", "200")
+            self.end_headers()
+            self.wfile.write(b"x" * 70)
+
+    monkeypatch.setenv("no_proxy", "127.0.0.1")
+    with HTTPServer(("127.0.0.1", 0), CutShort) as server:
+        Thread(target=server.handle_request).start()
+        with pytest.raises(UserError, match="only 70 out of 200 bytes"):
+            download(Source(file="x", url=f"http://127.0.0.1:{server.server_port}/x"), tmp_path / "x")
 
 
 @pytest.fixture
@@ -128,9 +147,7 @@ def test_newsgroup_posts_keep_only_their_own_words(tmp_path):
 def test_tokenised_text_is_not_tokenised_again(saved, tmp_path):
     for name, line in {"train": "don't <unk> a. b </s>\tU.S.", "val": "v", "test": "t"}.items():
         (tmp_path / f"{name}.txt").write_bytes(saved.format(line).encode())
-    settings, names = Tokenising(layout="tdlm", official_sha256=None), ["train.txt", "val.txt", "test.txt"]
-    tokenise(settings, tmp_path, "lineage/tokenise/x.json", source=names, tokens="tokens.npz")
-    corpus = Corpus.load(tmp_path / "tokens.npz")
+    corpus = tokenised(tmp_path, "tdlm", ["train.txt", "val.txt", "test.txt"])
     assert [corpus.lexicon.spell(s) for s in corpus.splits["train"].sentences()] == [
         "don't <unk> a. b </s>",
         "u.s.",
@@ -178,15 +195,13 @@ def test_gigaword_traps(tmp_path):
     names = [f"{index}.txt.gz" for index in range(len(texts))]
     for name, text in zip(names, texts, strict=True):
         (tmp_path / name).write_bytes(gzip.compress(f"{text}\n".encode()))
-    settings = Tokenising(layout="gigaword", pairs=True, official_sha256=None)
-    tokenise(settings, tmp_path, "lineage/tokenise/x.json", source=names, tokens="tokens.npz")
-    corpus = Corpus.load(tmp_path / "tokens.npz")
+    corpus = tokenised(tmp_path, "gigaword", names, pairs=True)
     assert paired(corpus, "test") == [["c <unk>", "<unk> t"]]
     assert paired(corpus, "duc2004") == [["some ## men", *["ref 25 men"] * 4]]
 
     (tmp_path / names[1]).write_bytes(gzip.compress(b"one\ntwo\n"))
     with pytest.raises(UserError, match=r"0\.txt\.gz has 1 lines, but .*1\.txt\.gz has 2"):
-        tokenise(settings, tmp_path, "lineage/tokenise/x.json", source=names, tokens="tokens.npz")
+        tokenised(tmp_path, "gigaword", names, pairs=True)
 
 
 @pytest.mark.parametrize(
@@ -231,9 +246,7 @@ def test_published_test_sets_are_kept_whole(tmp_path):
     splits = {"train.txt": "a b\nc", "valid.txt": "a b\nv", "test.txt": "t\nt\nc"}
     for name, lines in splits.items():
         (tmp_path / name).write_text(lines)
-    settings = Tokenising(layout="tdlm", official_sha256=None)
-    tokenise(settings, tmp_path, "lineage/tokenise/x.json", source=list(splits), tokens="tokens.npz")
-    assert sorted(spelt(Corpus.load(tmp_path / "tokens.npz"))["test"]) == ["c", "t", "t"]
+    assert sorted(spelt(tokenised(tmp_path, "tdlm", splits))["test"]) == ["c", "t", "t"]
 
 
 def test_a_fingerprint_follows_ids_words_and_documents_and_not_the_file(corpus, tmp_path):

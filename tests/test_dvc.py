@@ -27,6 +27,7 @@ def test_results_travel_with_dvc(tmp_path):
         shutil.copy(ROOT / name, home.folder / name)
     config, tiny = (yaml.safe_load((home.folder / name).read_text()) for name in ("config.yaml", "tiny.yaml"))
     config["corpora"]["news"]["vocabulary"] |= tiny["corpora"]["news"]["vocabulary"]
+    config["corpora"]["news"]["npmi_reference"] = None
     config["studies"]["quick"] = tiny["studies"]["tiny"] | {"datasets": ["news"], "rows": [{"model": "lm"}]}
     (home.folder / "config.yaml").write_text(yaml.dump(config))
     do(home, "git", "init")

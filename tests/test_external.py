@@ -1,18 +1,19 @@
 """Outside models, whose scores are known by hand."""
 
 import math
+from dataclasses import replace
 
 import pandas as pd
 import pytest
 
 from tests import synthetic
 from tests.project import ROOT
-from tgvae.config.study import check, merge, resolve
 from tgvae.config.validation import read_yaml
 from tgvae.errors import UserError
 from tgvae.external.export import items
-from tgvae.external.scoring import external
-from tgvae.files import read_json
+from tgvae.external.files import source_files
+from tgvae.external.scoring import scored_output
+from tgvae.pipeline.resolving import check, merge, resolve
 
 
 @pytest.fixture
@@ -24,13 +25,11 @@ def scored(tmp_path):
         )
         overlay = {"external": {"x": {kind: "given.csv"}}, "studies": {"quick": study}}
         (plan,) = resolve(check(merge(read_yaml(ROOT / "config.yaml"), overlay)), "quick").externals.values()
-        corpus.save(tmp_path / "corpus.npz")
         (tmp_path / "given.csv").write_text(
             text if isinstance(text, str) else text.to_csv(index=False, sep=";")
         )
-        files = {"corpus": "corpus.npz", "given": ["given.csv"], "scores": "scores.json"}
-        external(plan.outside, tmp_path, "lineage/external/x.json", **files)
-        return {(s["metric"], s["split"]): s["value"] for s in read_json(tmp_path / "scores.json")["scores"]}
+        scores = scored_output(plan.scoring, corpus, [tmp_path / "given.csv"])["scores"]
+        return {(s["metric"], s["split"]): s["value"] for s in scores}
 
     return score
 
@@ -51,8 +50,8 @@ def test_log_probabilities_give_the_perplexity_over_our_own_tokens(corpus, unifo
     ("change", "message"),
     [
         (lambda frame: frame[1:], "lacks 1 of the ids that are scored, such as test-0-0"),
-        (lambda frame: pd.concat([frame, frame[:1]]), "test-0-0 twice"),
-        (lambda frame: frame.replace("test-0-0", "test-0-99"), "No held-out item has the id test-0-99"),
+        (lambda frame: pd.concat([frame, frame[:1]]), r"test-0-0-\w+ twice"),
+        (lambda frame: frame.replace(frame.id[0], "test-0-99"), "No held-out item has the id test-0-99"),
         (lambda frame: frame.assign(tokens=frame.tokens - 1), "tokens with its end, but the model counts"),
         (lambda frame: frame.assign(log_prob=-frame.log_prob), "not a loss"),
         (lambda frame: frame.assign(log_prob="-1,5"), "a point for decimals"),
@@ -62,6 +61,26 @@ def test_log_probabilities_give_the_perplexity_over_our_own_tokens(corpus, unifo
 def test_output_that_does_not_fit_the_corpus_is_refused(change, message, corpus, uniform, scored):
     with pytest.raises(UserError, match=message):
         scored(corpus, "log_probs", change(uniform))
+
+
+def test_output_for_other_tokens_is_refused(corpus, uniform, scored):
+    words = [*corpus.lexicon.words[:-1], "other"]
+    with pytest.raises(UserError, match=r"for other tokens\. Export the corpus again"):
+        scored(replace(corpus, lexicon=replace(corpus.lexicon, words=words)), "log_probs", uniform)
+
+
+def test_an_outside_models_code_is_its_module_and_its_own_helpers(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    files = {
+        "mine.py": "import numpy\nfrom tools import counting",
+        "tools/__init__.py": "",
+        "tools/counting.py": "def count():\n    from . import deep",
+        "tools/deep.py": "",
+    }
+    (tmp_path / "tools").mkdir()
+    for name, code in (files | {"unused.py": ""}).items():
+        (tmp_path / name).write_text(code)
+    assert set(source_files("mine")) == {tmp_path / name for name in files}
 
 
 def test_samples_and_summaries(corpus, scored):

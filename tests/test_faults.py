@@ -10,51 +10,15 @@ import pytest
 import torch
 
 from tests import synthetic
-from tests.project import LM, PLUS, TGVAE
+from tests.project import LM, PLUS, TGVAE, job
 from tgvae.cli.job import NO_ROOM
 from tgvae.errors import UserError
+from tgvae.pipeline import running
 from tgvae.training.stepper import Stepper
-from tgvae.training.steps import train
 from tgvae.training.trainer import fit
 
 CPU = torch.device("cpu")
 NEWS = {"config": ["datasets=news"]}
-# Python runs this at every start. It has a job die, or wait, just before a file is put in place.
-SABOTAGE = """
-import os, pathlib, signal, sys, time
-
-def replace(draft, path, real=pathlib.Path.replace):
-    for trap in pathlib.Path({traps!r}).iterdir():
-        ending, action = trap.read_text().split()
-        if str(path).endswith(ending):
-            trap.unlink()
-            if action == "die":
-                os.kill(os.getpid(), signal.SIGKILL)
-            while pathlib.Path({traps!r}).with_name("hold").exists():
-                time.sleep(0.05)
-    return real(draft, path)
-
-if "tgvae.cli.job" in sys.orig_argv:
-    pathlib.Path.replace = replace
-"""
-
-
-@pytest.fixture
-def twin(project, tmp_path):
-    return project.copy(tmp_path)
-
-
-def set_traps(project, action, *endings):
-    traps = project.folder / "traps"
-    traps.mkdir(exist_ok=True)
-    (project.folder / "sitecustomize.py").write_text(SABOTAGE.format(traps=str(traps)))
-    for number, ending in enumerate(endings):
-        (traps / str(number)).write_text(f"{ending} {action}")
-    return traps
-
-
-def metrics(project):
-    return (project.folder / "results/tiny/metrics.csv").read_text()
 
 
 @pytest.fixture
@@ -97,6 +61,7 @@ def test_a_terminated_run_resumes_to_the_same_weights(architecture, corpus, samp
 
 def test_a_crash_loses_only_the_steps_since_the_last_checkpoint(corpus, at_step, tmp_path, monkeypatch):
     monkeypatch.setattr("tgvae.training.checkpoint.FIRST_WAIT", 0)
+    monkeypatch.setattr("tgvae.training.checkpoint.PATIENCE", 0)
     steps = at_step(7, lambda: 1 / 0)
     with pytest.raises(ZeroDivisionError):
         fit(synthetic.run("lm", steps=12), corpus, CPU, tmp_path / "checkpoint")
@@ -108,7 +73,8 @@ def test_a_crash_loses_only_the_steps_since_the_last_checkpoint(corpus, at_step,
 def test_a_checkpoint_is_used_only_whole_and_for_the_same_job(change, corpus, at_step, tmp_path):
     def attempt(run, folder=tmp_path):
         files = {"model": ["m/model.json", "m/weights.safetensors"], "curve": "curve.json"}
-        train(run, folder, "lineage/train/cell.json", corpus=tmp_path / "corpus.npz", **files)
+        inputs = {"corpus": str(tmp_path / "corpus.npz"), "trials": [], "base": []}
+        running.run(job("train", run, inputs, files), folder)
         return (folder / "m/weights.safetensors").read_bytes()
 
     corpus.save(tmp_path / "corpus.npz")
@@ -136,20 +102,20 @@ def test_a_kill_in_each_stage_ends_in_the_same_results(project, tmp_path):
     )
     endings = ["tokens.npz", "corpus.npz", f"{LM}/weights.safetensors", f"{PLUS}/likelihood.json"]
     endings += [f"{PLUS}/samples.json", f"{TGVAE}/scores.json", f"records/{TGVAE}.json"]
-    traps = set_traps(twin, "die", *endings, "table3.md", "figure2.pdf", "report.html")
+    traps = twin.set_traps("die", *endings, "table3.md", "figure2.pdf", "report.html")
     for _ in range(11):
         if not (run := twin.snakemake(**NEWS)).returncode:
             break
         assert "was killed" in run.stdout and not (tmp_path / "results/tiny/report.html").exists()
     assert not any(traps.iterdir()) and not list(tmp_path.glob("results/**/.partial-*"))
-    assert metrics(twin) == metrics(project) and twin.tgvae("audit").returncode == 0
+    assert twin.metrics() == project.metrics() and twin.tgvae("audit").returncode == 0
 
 
 def test_a_second_run_is_refused_and_a_killed_snakemake_loses_nothing(project, twin):
     weights = twin.folder / f"results/tiny/models/{LM}/weights.safetensors"
     weights.unlink()
     (hold := twin.folder / "hold").touch()
-    traps = set_traps(twin, "wait", f"{LM}/weights.safetensors")
+    traps = twin.set_traps("wait", f"{LM}/weights.safetensors")
     first = twin.start(*twin.workflow(**NEWS))
     try:
         while any(traps.iterdir()):
@@ -164,7 +130,7 @@ def test_a_second_run_is_refused_and_a_killed_snakemake_loses_nothing(project, t
     finally:
         hold.unlink()
     assert "its results are kept" in third.stdout.read() and third.wait() == 0
-    assert metrics(twin) == metrics(project) and twin.tgvae("audit").returncode == 0
+    assert twin.metrics() == project.metrics() and twin.tgvae("audit").returncode == 0
 
 
 def test_a_full_disk_is_named_and_harms_nothing(project, twin):

@@ -2,12 +2,14 @@
 
 import math
 from itertools import product
+from pathlib import Path
 
 import pytest
 import torch
 import torch.nn.functional as F
 from torch import nn
 
+from tgvae.device import has_bfloat16
 from tgvae.kernels import scoring, softmax
 from tgvae.kernels.dropout import Dropout
 from tgvae.kernels.gru import GRU, Distinct
@@ -134,3 +136,8 @@ def test_linear_equals_torch_however_the_weights_lie_in_memory():
     inputs, bias = torch.randn(2, 3, 5), torch.randn(4)
     for weight in (torch.randn(4, 5), torch.randn(5, 4).T, torch.randn(4, 9)[:, 2:7]):
         torch.testing.assert_close(linear(inputs, weight, bias), F.linear(inputs, weight, bias))
+
+
+@pytest.mark.skipif(not Path("/proc/cpuinfo").exists(), reason="needs Linux")
+def test_pytorchs_private_test_for_bfloat16_agrees_with_the_system():
+    assert has_bfloat16("cpu") == ("avx512_bf16" in Path("/proc/cpuinfo").read_text())

@@ -18,9 +18,9 @@ import yaml
 from tests import synthetic
 from tests.project import ROOT
 from tgvae.cli.main import main
-from tgvae.config import cost
 from tgvae.config.corpus import Reading
-from tgvae.config.study import check, merge, resolve
+from tgvae.pipeline import cost
+from tgvae.pipeline.resolving import check, merge, resolve
 from tgvae.project.advice import config_text
 from tgvae.project.survey import Survey
 

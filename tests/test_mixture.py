@@ -5,8 +5,8 @@ import torch
 from torch.distributions import Categorical, MixtureSameFamily, MultivariateNormal, kl_divergence
 
 from tgvae.kernels.reflections import product_of_reflections
-from tgvae.models.parts.mixture import Mixture, kl_bound
-from tgvae.models.parts.posterior import HouseholderFlow
+from tgvae.models.parts.mixture import Mixture
+from tgvae.models.tgvae import HouseholderFlow, kl_bound
 
 T, Z = 3, 4
 

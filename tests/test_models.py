@@ -6,12 +6,12 @@ import pytest
 import torch
 
 from tests.synthetic import random_model
-from tgvae.config.plan import MODELS
 from tgvae.corpus.prepared import END, Split
 from tgvae.errors import UserError
 from tgvae.models import store
+from tgvae.models.catalogue import TEXT_MODELS
 from tgvae.models.likelihood import measure
-from tgvae.models.parts.topic_model import angular_diversity
+from tgvae.models.tgvae import angular_diversity
 
 
 def one_piece(pieces, row):
@@ -87,9 +87,12 @@ def test_importance_weighting_finds_the_integral_over_z(name, corpus):
     def copies(count):
         return pieces.batch(torch.full((count,), 2), pieces.lengths[2])
 
+    def code(choice):
+        """The decoder of tgvae-plus also sees the component."""
+        return torch.cat([grid, choice.expand(len(grid), -1)], 1) if name == "tgvae-plus" else grid
+
     terms = [
-        model.decoder.log_prob(copies(len(grid)), model.code(grid, choice.expand(len(grid), -1)))
-        + prior.log_joint(grid) @ choice
+        model.decoder.log_prob(copies(len(grid)), code(choice)) + prior.log_joint(grid) @ choice
         for choice in torch.eye(prior.log_weights.shape[1])
     ]
     exact = torch.cat(terms).logsumexp(0).item() + math.log(16 / 400)
@@ -98,13 +101,13 @@ def test_importance_weighting_finds_the_integral_over_z(name, corpus):
     assert evidence.elbo.mean() < evidence.log_likelihood.mean() < exact + 0.01
 
 
-@pytest.mark.parametrize("name", MODELS)
+@pytest.mark.parametrize("name", TEXT_MODELS)
 def test_every_model_scores_the_same_tokens(name, corpus):
     model, split = random_model(name, corpus, length=3), corpus.splits["valid"]
     assert measure(model, model.pieces(split), 1, 0).tokens.tolist() == np.diff(split.bounds).tolist()
 
 
-@pytest.mark.parametrize("name", MODELS)
+@pytest.mark.parametrize("name", TEXT_MODELS)
 def test_a_saved_model_scores_the_same(name, corpus, tmp_path):
     model = random_model(name, corpus)
     store.save(model, tmp_path)

@@ -13,10 +13,11 @@ import pytest
 from nltk.tokenize import PunktSentenceTokenizer
 
 from tests import synthetic
+from tgvae import lines as decoding
 from tgvae.config.corpus import Reading, Vocabulary
-from tgvae.corpus.own import decoding, documents
+from tgvae.corpus.encode import gather
+from tgvae.corpus.own import documents
 from tgvae.corpus.own.documents import Source
-from tgvae.corpus.tokenise import gather
 from tgvae.corpus.tokeniser import Tokeniser, by_nltk, normalise
 from tgvae.corpus.vocabulary import restrict
 from tgvae.errors import UserError

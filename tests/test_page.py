@@ -8,11 +8,12 @@ from selenium import webdriver
 from selenium.webdriver.common.by import By
 
 from tests.project import CELLS, LM, PLUS
-from tgvae import layout
-from tgvae.config.study import read_config, resolve
 from tgvae.files import read_json, sha256, write_json
 from tgvae.metrics.record import Record
-from tgvae.report.page import page
+from tgvae.pipeline import paths
+from tgvae.pipeline.resolving import read_config, resolve
+from tgvae.report.page import render
+from tgvae.report.results import Results
 
 MARKUP = [
     "<script>document.title='run'</script>",
@@ -29,8 +30,10 @@ def browser(tmp_path_factory):
         pytest.skip("needs Chromium and chromedriver")
     options = webdriver.ChromeOptions()
     flags = "headless disable-gpu disable-background-networking disable-component-update window-size=1280,900"
-    for flag in [*flags.split(), *["no-sandbox"] * (os.geteuid() == 0)]:
+    for flag in flags.split():
         options.add_argument(f"--{flag}")
+    if os.geteuid() == 0:
+        options.add_argument("--no-sandbox")
     with webdriver.Chrome(options, webdriver.ChromeService(driver)) as chromium:
         yield chromium
 
@@ -38,7 +41,7 @@ def browser(tmp_path_factory):
 def test_a_number_leads_to_its_source(browser, project, study):
     browser.get((study / "report.html").as_uri())
     assert browser.find_element(By.TAG_NAME, "h2").text == "Verdicts"
-    assert browser.execute_script("return [...document.images].map(i => i.naturalWidth > 0)") == [True] * 4
+    assert browser.execute_script("return [...document.images].map(i => i.naturalWidth > 0)") == [True] * 5
     dead = "return [...document.links].map(a => a.hash.slice(1)).filter(id => !document.getElementById(id))"
     assert set(browser.execute_script(dead)) == {"-"}  # which closes a panel
     assert browser.get_log("browser") == []
@@ -61,9 +64,9 @@ def test_markup_stays_text_and_a_rerun_stands_beside_the_reference(browser, proj
     settings = resolve(
         read_config([project.folder / "config.yaml", project.folder / "tiny.yaml"]), "tiny"
     ).page
-    reference = [study / layout.RECORD.format(cell=cell) for cell in CELLS]
-    files = {"records": ["rerun.json", reference[0]], "figures": [], "pictures": [], "reference": reference}
-    page(settings, tmp_path, "lineage/page/study.json", page="report.html", **files)
+    reference = [study / paths.RECORD.format(cell=cell) for cell in CELLS]
+    results = Results.load(settings, [tmp_path / "rerun.json", reference[0]])
+    (tmp_path / "report.html").write_text(render("tiny", results, Results.load(settings, reference), [], []))
 
     browser.get((tmp_path / "report.html").as_uri())
     assert browser.find_elements(By.CSS_SELECTOR, "script, img") == []

@@ -10,12 +10,12 @@ from tests import synthetic
 from tests.synthetic import random_model
 from tgvae.config.likelihood import Likelihood
 from tgvae.corpus.prepared import END, Corpus, Split
+from tgvae.corpus.topics import cohering
 from tgvae.decoding.guide import Guide
 from tgvae.metrics.labels import LabelJudge
 from tgvae.metrics.perplexity import perplexities
 from tgvae.metrics.samples import copied
 from tgvae.models.parts.pointer import NOTHING, ORDERS, BatchWithHistory
-from tgvae.models.parts.topic_fitting import cohering
 from tgvae.training.trainer import fit
 
 CPU = torch.device("cpu")

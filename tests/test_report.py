@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 from tests.test_formats import AWKWARD
-from tgvae.config.report import Report
+from tgvae.config.report import Dataset, Report
 from tgvae.config.scoring import Cell
 from tgvae.metrics.record import Record
 from tgvae.metrics.score import Score
@@ -40,7 +40,7 @@ def record(model, seed, ppl, steps=100, corpus="same", hidden=8, topics=50, vali
 
 def of_records(records):
     cells = [each.cell for each in records]
-    report = Report(cells=cells, split="test", as_printed=[], published_tokens=[], paired=[], also_tested={})
+    report = Report(cells=cells, split="test", datasets={"imdb": Dataset(task="text", metric="ppl")})
     return Results(report, records)
 
 

@@ -10,6 +10,7 @@ from pathlib import Path
 import pytest
 import torch
 
+from tgvae.audit.tree import drawn, tree
 from tgvae.config.decoding import Search
 from tgvae.corpus.prepared import Corpus
 from tgvae.decoding.caption import describe
@@ -17,7 +18,6 @@ from tgvae.decoding.summarise import summary_ids
 from tgvae.metrics.record import Record
 from tgvae.models import store
 from tgvae.models.likelihood import measure
-from tgvae.trust.tree import drawn, tree
 
 STORED = Path(__file__).parent / "format1"
 EXPECTED = json.loads((STORED / "expected.json").read_text())

@@ -9,11 +9,11 @@ import torch
 from tests import synthetic
 from tests.synthetic import random_model
 from tgvae.config.decoding import Search
-from tgvae.config.plan import SUMMARISERS
 from tgvae.corpus.prepared import END, UNKNOWN, Split
 from tgvae.decoding import summarise
 from tgvae.decoding.beam import _top, beam_search
 from tgvae.decoding.summarise import summarise_tokens, summary_ids
+from tgvae.models.catalogue import SUMMARISERS
 from tgvae.training.trainer import fit
 
 WORDS = 5

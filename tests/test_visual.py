@@ -19,9 +19,9 @@ from pycocoevalcap.rouge.rouge import Rouge
 import tgvae
 from tests.project import Project
 from tgvae.config.corpus import Reading
-from tgvae.corpus.readers import read
+from tgvae.corpus.encode import read
 from tgvae.metrics.captions import caption_scores
-from tgvae.models.scn import GATES, ComposedLSTM
+from tgvae.models.captioners.scn import GATES, ComposedLSTM
 from tgvae.visual.frames import frames
 
 COLOURS = {
@@ -161,9 +161,9 @@ def test_layouts(layout, files, expected, tmp_path):
 
 def test_text_users_load_nothing_of_the_extra():
     modules = (
-        "tgvae.api.fitting, tgvae.cli.main, tgvae.report.page, tgvae.corpus.tokenise, tgvae.metrics.summaries"
+        "tgvae.api.fitting, tgvae.cli.main, tgvae.report.page, tgvae.corpus.encode, tgvae.metrics.summaries"
     )
-    code = f"import sys, {modules}; sys.exit(bool({{'av', 'sacrebleu', 'transformers'}} & set(sys.modules)))"
+    code = f"import sys, {modules}; sys.exit(bool({{'av', 'transformers'}} & set(sys.modules)))"
     assert subprocess.run([sys.executable, "-c", code]).returncode == 0
 
 
@@ -189,7 +189,7 @@ def visual(tmp_path_factory):
     corpus = {"reading": {"pictures": {"network": "network"}}, "vocabulary": {"min_count": 12}}
     small = {
         "network": {"embedding": 16, "hidden": 16, "dropout": 0},
-        "training": {"steps": 150, "learning_rate": 0.02},
+        "training": {"steps": 250, "learning_rate": 0.02},
     }
     grids = {"captions": {"datasets": ["flickr8k"], "settings": small}}
     grids["summaries"] = {

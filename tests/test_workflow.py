@@ -9,7 +9,6 @@ import pandas as pd
 import pytest
 
 from tests.project import CELLS, LM, PLUS, TGVAE
-from tgvae import layout
 from tgvae.corpus.prepared import Corpus, fingerprint
 from tgvae.metrics.record import Record
 
@@ -25,7 +24,10 @@ def retraining(*cells):
 
 
 def test_outputs(study):
-    assert all((study / path).stat().st_size for path in (*layout.TABLES, *layout.FIGURES))
+    tables = {"verdicts", "steering", "checks", *(f"table{number}" for number in (1, 2, 3, 4, 5, 8))}
+    assert {path.stem for path in study.glob("tables/*.tex")} == tables  # none of summaries or faults
+    figures = {"training", "figure2", "temperature", "guidance", "collapse"}
+    assert {path.stem for path in study.glob("figures/*.pdf")} == figures
     metrics = pd.read_csv(study / "metrics.csv", keep_default_na=False)
     assert ",".join(metrics) == "dataset,model,variant,topics,flows,seed,split,metric,value"
     assert not metrics.drop(columns="value").duplicated().any()
@@ -83,9 +85,10 @@ def test_a_setting_reruns_only_what_reads_it(settings, expected, project):
     [
         ("training/trainer", "# a comment", set()),
         ("models/tgvae_plus", "EDITED = 1", retraining(PLUS)),
-        ("models/parts/mixture", "EDITED = 1", retraining(TGVAE, PLUS)),
+        ("models/tgvae", "EDITED = 1", retraining(TGVAE, PLUS)),
         ("decoding/sampler", "EDITED = 1", jobs("generate score record")),
         ("report/formats", "EDITED = 1", {"tables/study", "page/study"}),
+        ("corpus/readers/imdb", "EDITED = 1", set()),
     ],
 )
 def test_an_edit_to_the_library_reruns_only_what_uses_it(module, addition, expected, project):
@@ -101,16 +104,24 @@ def test_a_source_counts_by_content(project):
         assert project.planned() > retraining(*CELLS) | {"tokenise/news"}
 
 
-def test_a_narrowed_run_keeps_the_other_cells(project, tmp_path):
+def test_a_narrowed_run_keeps_the_other_cells_while_they_are_current(project, tmp_path):
     shutil.copytree(project.folder / "results/tiny", tmp_path / "tiny")
-    overlay = "studies: {tiny: {rows: [{model: lm}], settings: {network: {hidden: 4}}}}"
-    assert project.snakemake(config=["datasets=imdb", f"results={tmp_path}"], overlay=overlay).returncode == 0
+    config = ["datasets=imdb", f"results={tmp_path}"]
+    assert project.snakemake(config=config, overlay="studies: {tiny: {rows: [{model: lm}]}}").returncode == 0
     before, after = (
         pd.read_csv(path / "tiny/metrics.csv") for path in (project.folder / "results", tmp_path)
     )
     lm = "model == 'lm' and dataset == 'news'"
     assert after.query(lm).value.tolist() == before.query(lm).value.tolist()
     assert len(after.query("model == 'lm' and dataset == 'imdb'"))
+    assert not (tmp_path / "tiny/tables/table4.md").exists()  # the study has no topics any more
+
+    overlay = "{studies: {tiny: {rows: [{model: lm}]}}, corpora: {news: {vocabulary: {min_count: 3}}}}"
+    assert (
+        "2 records, such as news_lm_s1, are out of date"
+        in project.snakemake(config=config, overlay=overlay).stdout
+    )
+    assert set(pd.read_csv(tmp_path / "tiny/metrics.csv").dataset) == {"imdb"}
 
 
 @pytest.mark.parametrize(
@@ -210,20 +221,6 @@ def test_one_cell_equals_the_workflow_without_snakemake_or_nltk(project, study, 
         [s["value"] for s in workflow["scores"]], rel=1e-3
     )
     assert [entry["step"] for entry in single["lineage"]] == [entry["step"] for entry in workflow["lineage"]]
-
-
-def test_publish_adds_and_replaces_but_never_drops(project, study, reference, tmp_path):
-    assert project.tgvae("publish", "tiny").returncode == 0
-    assert (reference / "metrics.csv").read_text() == (study / "metrics.csv").read_text()
-
-    record = json.loads((study / f"records/{LM}.json").read_text())
-    record["training"] |= {"ended": "time limit", "steps": 1}
-    (tmp_path / f"{LM}.json").write_text(json.dumps(record))
-    assert "larger training budget" in project.tgvae("publish", "tiny", "--records", tmp_path).stdout
-    outcome = json.loads(project.tgvae("publish", "tiny", "--records", tmp_path, "--force", "--json").stdout)
-    assert outcome["replaced"] == [LM] and {TGVAE, PLUS} < set(outcome["kept"])
-    assert (reference / "metrics.csv").read_text() == (study / "metrics.csv").read_text()
-    assert "A short run" in (reference / "tables/table3.md").read_text()
 
 
 def test_a_run_can_skip_published_cells_but_not_an_lm_that_a_control_needs(project, study, tmp_path):

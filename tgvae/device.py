@@ -3,12 +3,13 @@
 import ctypes
 import platform
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from functools import cache
 
 import torch
 
-M_TRIM_THRESHOLD, M_MMAP_THRESHOLD = -1, -3  # from glibc's malloc.h
+M_TRIM_THRESHOLD = -1  # from glibc's malloc.h
+M_MMAP_THRESHOLD = -3
 
 
 def best_device() -> torch.device:
@@ -47,6 +48,11 @@ def fast_dtype(device: torch.device) -> torch.dtype:
 
 def full_precision(device: torch.device) -> torch.autocast:
     return torch.autocast(device.type, enabled=False)
+
+
+def true_float32() -> AbstractContextManager[object]:
+    """cuDNN would round the products of a float32 GRU to TF32."""
+    return torch.backends.cudnn.flags(enabled=True, allow_tf32=False)
 
 
 def autocast_dtype(device: torch.device) -> torch.dtype:

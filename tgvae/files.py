@@ -34,8 +34,12 @@ def read_json(path: Path) -> Any:
     return json.loads(path.read_bytes())
 
 
+def json_text(content: Any, indent: int | None = 1) -> str:
+    return json.dumps(content, indent=indent, ensure_ascii=False, allow_nan=False) + "\n"
+
+
 def write_json(path: Path, content: Any, indent: int | None = 1) -> None:
-    path.write_text(json.dumps(content, indent=indent, ensure_ascii=False, allow_nan=False) + "\n", "utf-8")
+    path.write_text(json_text(content, indent), "utf-8", newline="")
 
 
 @contextmanager

@@ -62,11 +62,13 @@ def _run(name: str) -> Run:
 
 def _side(function: Any, name: str, count: int) -> Job:
     """A job gives its result, and how many tokens it had to predict."""
-    corpus, folder = inputs.corpus(MODELS[name][2]), inputs.FOLDER / name
+    corpus = inputs.corpus(MODELS[name][2])
+    folder = inputs.FOLDER / name
     if not (folder / store.WEIGHTS).exists():
         folder.mkdir(exist_ok=True)
         store.save(fit(_run(name), corpus)[0], folder)
-    model, job = store.load(folder), torch.no_grad()(function)
+    model = store.load(folder)
+    job = torch.no_grad()(function)
     job(model, corpus.splits["valid"].head(1), 2)
     torch.manual_seed(0)
     return partial(job, model, corpus.splits["test"].head(count), count)
@@ -91,13 +93,12 @@ def our_samples(model: Any, split: Split, count: int) -> tuple[float, int]:
 
 def plain_samples(model: Any, split: Split, count: int) -> tuple[float, int]:
     plain.plain_arithmetic()
-    decoder, total = model.decoder, 0
+    decoder = model.decoder
+    total = 0
     for rows in torch.arange(count).split(BATCH[model.device.type]):
-        words, state, code = (
-            torch.full((len(rows),), END, device=model.device),
-            None,
-            model.draw_code(len(rows)),
-        )
+        words = torch.full((len(rows),), END, device=model.device)
+        state = None
+        code = model.draw_code(len(rows))
         ended = torch.zeros_like(words, dtype=torch.bool)
         for position in range(MAX_WORDS):
             states, state = decoder(words[None], code, state)
@@ -120,15 +121,16 @@ def our_perplexity(model: Any, split: Split, count: int) -> tuple[float, int]:
 def plain_perplexity(model: Any, split: Split, count: int) -> tuple[float, int]:
     """Padded batches in the corpus's order, with logits for real tokens only."""
     plain.plain_arithmetic()
-    pieces, decoder, nats = model.pieces(split), model.decoder, 0.0
+    pieces = model.pieces(split)
+    decoder = model.decoder
+    nats = 0.0
     spans = zip(pieces.table[:, 0].tolist(), pieces.lengths, strict=True)
-    texts, size = (
-        [pieces.tokens[start - 1 : start + n].long() for start, n in spans],
-        BATCH[model.device.type],
-    )
+    texts = [pieces.tokens[start - 1 : start + n].long() for start, n in spans]
+    size = BATCH[model.device.type]
     for first in range(0, len(texts), size):
         words = nn.utils.rnn.pad_sequence(texts[first : first + size], padding_value=-1)
-        states, real = decoder(words[:-1].clamp(min=0), model.draw_code(words.shape[1]))[0], words[1:] >= 0
+        states = decoder(words[:-1].clamp(min=0), model.draw_code(words.shape[1]))[0]
+        real = words[1:] >= 0
         logits = F.linear(states[real], decoder.output.weight, decoder.output.bias)
         nats += F.cross_entropy(logits, words[1:][real], reduction="sum").item()
     return math.exp(nats / pieces.lengths.sum()), pieces.lengths.sum()
@@ -142,28 +144,30 @@ def our_summaries(model: Any, split: Split, count: int) -> tuple[list[list[int]]
 def plain_summaries(model: Any, split: Split, count: int) -> tuple[list[list[int]], int]:
     """Every hypothesis has its own copy of the source, and a batch runs until its last one is finished."""
     plain.plain_arithmetic()
-    pairs, size, beam, found = model.pieces(split), len(model.lexicon.words), SEARCH.beam, []
+    pairs = model.pieces(split)
+    size = len(model.lexicon.words)
+    beam = SEARCH.beam
+    found = []
     for rows in torch.arange(len(split), device=model.device).split(BATCH[model.device.type] // 2):
-        batch, first_row = pairs.batch(rows, 0), beam * (rows - rows[0])[:, None]
+        batch = pairs.batch(rows, 0)
+        first_row = beam * (rows - rows[0])[:, None]
         state, sources = model.begin(batch)
         state, *sources = (part.repeat_interleave(beam, 0) for part in (state, *sources))
-        words, scores = torch.full((len(state), 1), END).to(rows), torch.zeros(len(rows), beam).to(state)
-        scores[:, 1:], finished = -math.inf, torch.zeros_like(words[:, 0], dtype=torch.bool)
+        words = torch.full((len(state), 1), END).to(rows)
+        scores = torch.zeros(len(rows), beam).to(state)
+        scores[:, 1:] = -math.inf
+        finished = torch.zeros_like(words[:, 0], dtype=torch.bool)
         while words.shape[1] <= SEARCH.max_words and not finished.all():
             log_probs, state = model.advance(words[:, -1], state, sources)
             rule_out(log_probs, words, SEARCH)
             log_probs[finished] = -math.inf
             log_probs[finished, END] = 0
             scores, best = (scores.view(-1, 1) + log_probs).view(len(rows), -1).topk(beam)
-            origin, chosen = (
-                (first_row + best // log_probs.shape[1]).flatten(),
-                best.flatten() % log_probs.shape[1],
-            )
-            words, state, finished = (
-                torch.cat([words[origin], chosen[:, None]], 1),
-                state[origin],
-                chosen == END,
-            )
+            origin = (first_row + best // log_probs.shape[1]).flatten()
+            chosen = best.flatten() % log_probs.shape[1]
+            words = torch.cat([words[origin], chosen[:, None]], 1)
+            state = state[origin]
+            finished = chosen == END
         winners = first_row[:, 0] + (scores / ((words != END).sum(1).view(-1, beam) + 1)).argmax(1)
         for slots, source in zip(words[winners].tolist(), batch.source.tolist(), strict=True):
             found.append([slot if slot < size else source[slot - size] for slot in slots if slot != END])

@@ -1,13 +1,15 @@
 """The real corpora that the races run on. They are prepared once, in results/bench."""
 
+from dataclasses import replace
 from functools import cache
 from pathlib import Path
 
-from tgvae import layout
 from tgvae.config.schema import Config
-from tgvae.config.study import read_config
-from tgvae.corpus.local import data_folder, local_files
 from tgvae.corpus.prepared import Corpus
+from tgvae.pipeline import paths
+from tgvae.pipeline.graph import JobGraph
+from tgvae.pipeline.resolving import read_config, resolve
+from tgvae.pipeline.running import run
 
 FOLDER = Path("results/bench")
 
@@ -17,32 +19,26 @@ def config() -> Config:
     return read_config([Path("config.yaml")])
 
 
-def source(dataset: str) -> list[Path]:
-    from tgvae.corpus.download import download
+def _graph(dataset: str, folder: Path) -> JobGraph:
+    """Of a study that reads only this corpus."""
+    study = resolve(config(), "quick")
+    return JobGraph(replace(study, corpora={dataset: config().corpora[dataset]}, references={}), folder)
 
-    entry, path = config().corpora[dataset], layout.SOURCE.format(dataset=dataset)
-    if not (kept := local_files(entry, data_folder())):
-        download(entry.source, FOLDER, layout.lineage("download", dataset), source=path)
-    return kept or [(FOLDER / path).absolute()]
+
+def source(dataset: str) -> list[Path]:
+    graph = _graph(dataset, FOLDER)
+    if not graph.local[dataset]:
+        run(graph.job("download", dataset), FOLDER)
+    return graph.local[dataset] or [(FOLDER / paths.SOURCE.format(dataset=dataset)).absolute()]
 
 
 def prepare(dataset: str, folder: Path) -> Path:
-    from tgvae.corpus.tokenise import tokenise
-    from tgvae.corpus.vocabulary import filter_vocabulary
-
-    entry, tokens, corpus = (
-        config().corpora[dataset],
-        *(p.format(dataset=dataset) for p in (layout.TOKENS, layout.CORPUS)),
-    )
-    tokenise(
-        entry.tokenising, folder, layout.lineage("tokenise", dataset), source=source(dataset), tokens=tokens
-    )
-    filter_vocabulary(
-        entry.vocabulary, folder, layout.lineage("filter_vocabulary", dataset), tokens=tokens, corpus=corpus
-    )
-    return folder / corpus
+    graph = _graph(dataset, folder)
+    run(replace(graph.job("tokenise", dataset), inputs={"source": list(map(str, source(dataset)))}), folder)
+    run(graph.job("filter_vocabulary", dataset), folder)
+    return folder / paths.CORPUS.format(dataset=dataset)
 
 
 def corpus(dataset: str) -> Corpus:
-    path = FOLDER / layout.CORPUS.format(dataset=dataset)
+    path = FOLDER / paths.CORPUS.format(dataset=dataset)
     return Corpus.load(path if path.exists() else prepare(dataset, FOLDER))

@@ -10,11 +10,11 @@ from torch import Tensor, nn
 
 from scripts.bench import inputs
 from scripts.bench.race import seconds_of
-from tgvae.config.study import resolve
 from tgvae.config.training import Run
 from tgvae.device import best_device, fast_dtype
 from tgvae.kernels.products import linear
 from tgvae.models.parts.decoder import Decoder
+from tgvae.pipeline.resolving import resolve
 from tgvae.training.optimiser import BETA1, BETA2, EPSILON, MAX_GRADIENT_NORM
 
 

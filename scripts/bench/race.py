@@ -62,7 +62,8 @@ def run(race: Race, device: str, most_rounds: int) -> dict[str, object]:
     while len(rounds) < most_rounds and sum(lap.seconds for laps in rounds for lap in laps) < ENOUGH_SECONDS:
         rounds.append((_apart(race.ours), _apart(race.theirs)))
     ratios = [(b.seconds / race.work(b.result)) / (a.seconds / race.work(a.result)) for a, b in rounds]
-    (ours, theirs), machine = rounds[-1], hardware()
+    ours, theirs = rounds[-1]
+    machine = hardware()
     try:
         agreement = race.agree(ours.result, theirs.result)
     except AssertionError as error:
@@ -96,11 +97,13 @@ def _apart(side: Side) -> Lap:
 def _lap(side: Side) -> Lap:
     """The peak memory is that of the GPU, or else of the largest process."""
     set_start_method("fork", force=True)  # for either side's own workers
-    job, torch = side(), sys.modules.get("torch")
+    job = side()
+    torch = sys.modules.get("torch")
     on_gpu = torch and torch.cuda.is_initialized()
     wait = torch.cuda.synchronize if torch and on_gpu else lambda: None
     wait()
-    start, result = time.perf_counter(), job()
+    start = time.perf_counter()
+    result = job()
     wait()
     seconds = time.perf_counter() - start
     peak = (

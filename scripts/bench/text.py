@@ -35,7 +35,8 @@ def races() -> Iterator[Race]:
             yield Race(task, f"{count:,} sentences of {dataset}", "fast-bleu", ours, theirs, agree, floor)
     for dataset in ("news", "imdb"):
         # gensim does not pad documents, and forgets a word that a window holds twice when the first leaves.
-        agree, floor = partial(close, tolerance=0.15, what="NPMI"), one_pass(partial(npmi_input, dataset))
+        agree = partial(close, tolerance=0.15, what="NPMI")
+        floor = one_pass(partial(npmi_input, dataset))
         sides = partial(our_npmi, dataset), partial(gensim_npmi, dataset)
         yield Race("npmi", f"50 topics on {dataset}", "gensim", *sides, agree, floor)
     for count in (1000, 20_000):
@@ -80,8 +81,7 @@ def our_preparation(dataset: str) -> Job:
 def nltk_preparation(dataset: str) -> Job:
     from nltk.tokenize import PunktSentenceTokenizer
 
-    from tgvae.corpus.readers import read
-    from tgvae.corpus.tokenise import punkt_sample
+    from tgvae.corpus.encode import punkt_sample, read
     from tgvae.corpus.tokeniser import Tokeniser
 
     def job() -> dict[str, int]:
@@ -119,14 +119,16 @@ def same_words(ours: dict[str, int], theirs: dict[str, int]) -> str:
 
 
 def bleu_input(task: str, dataset: str, count: int) -> list[Text]:
-    corpus, names = inputs.corpus(dataset), ["valid", "test"][: 1 + (task == "test-bleu")]
+    corpus = inputs.corpus(dataset)
+    names = ["valid", "test"][: 1 + (task == "test-bleu")]
     return [list(map(corpus.spell, corpus.splits[name].sentences()[:count])) for name in names]
 
 
 def our_bleu(task: str, dataset: str, count: int) -> Job:
     from tgvae.metrics.bleu import reference_bleu, self_bleu
 
-    texts, score = bleu_input(task, dataset, count), self_bleu if task == "self-bleu" else reference_bleu
+    texts = bleu_input(task, dataset, count)
+    score = self_bleu if task == "self-bleu" else reference_bleu
     return lambda: score(*texts)[2].value
 
 
@@ -144,7 +146,8 @@ def npmi_input(dataset: str) -> tuple[Text, Text]:
     from tgvae.config.scoring import Scoring
     from tgvae.metrics.peers import peer_topics
 
-    corpus, path = inputs.corpus(dataset), inputs.FOLDER / f"{dataset}-topics.json"
+    corpus = inputs.corpus(dataset)
+    path = inputs.FOLDER / f"{dataset}-topics.json"
     if not path.exists():
         write_json(path, dict(peer_topics(Scoring(references=1, nmf=True), corpus, 50, 0))["nmf"])
     return read_json(path), list(map(corpus.spell, corpus.splits["test"].documents()))
@@ -203,10 +206,8 @@ def our_rouge(count: int) -> Job:
 def rouge_score(count: int) -> Job:
     from rouge_score.rouge_scorer import RougeScorer
 
-    scorer, pairs = (
-        RougeScorer(["rouge1", "rouge2", "rougeL"], use_stemmer=True),
-        zip(*rouge_input(count), strict=True),
-    )
+    scorer = RougeScorer(["rouge1", "rouge2", "rougeL"], use_stemmer=True)
+    pairs = zip(*rouge_input(count), strict=True)
     return lambda: (
         100 * np.mean([scorer.score(reference, output)["rougeL"].fmeasure for output, (reference,) in pairs])
     )
@@ -215,5 +216,6 @@ def rouge_score(count: int) -> Job:
 def perl_script(count: int) -> Job:
     from scripts.bench.perl import perl_rouge
 
-    texts, folder = rouge_input(count), tempfile.TemporaryDirectory()
+    texts = rouge_input(count)
+    folder = tempfile.TemporaryDirectory()
     return lambda: perl_rouge(*texts, Path(folder.name))[2, :, 1].mean()

@@ -12,12 +12,12 @@ import torch
 from scripts.bench import inputs, plain
 from scripts.bench.race import Job, Race, no_worse
 from scripts.bench.yardstick import Yardstick, padded_batch
-from tgvae.config.plan import BUILT_ON_LM
-from tgvae.config.study import resolve
 from tgvae.config.training import Run
 from tgvae.corpus.prepared import Corpus
 from tgvae.device import best_device, has_bfloat16
 from tgvae.models import store
+from tgvae.models.catalogue import entry_of
+from tgvae.pipeline.resolving import resolve
 from tgvae.training.stepper import Stepper
 from tgvae.training.trainer import batches, fit
 
@@ -49,12 +49,13 @@ def races(device: str) -> Iterator[Race]:
             yield race("train-context", our_bfloat16=True, their_bfloat16=True)
             yield race("train-context", our_bfloat16=False, their_bfloat16=False)
     for name, plan in resolve(inputs.config(), "quick").plans.items():
-        if plan.cell.variant == "default" and plan.cell.model not in BUILT_ON_LM:
+        if plan.cell.variant == "default" and not entry_of(plan.cell.model).builds_on:
             ours, theirs = (partial(whole_job, name, is_plain) for is_plain in (False, True))
             agree = partial(no_worse, tolerance=0.02, what="validation perplexity")
             yield Race("train-job", name, "a plain trainer", ours, theirs, agree)
     for name in SAMPLED if device == "cpu" else ():
-        ours, theirs = partial(softmax_job, name), partial(softmax_job, name, sampled_words=0)
+        ours = partial(softmax_job, name)
+        theirs = partial(softmax_job, name, sampled_words=0)
         agree = partial(no_worse, tolerance=0.01, what="validation perplexity")
         yield Race("sampled-softmax", name, "our whole softmax", ours, theirs, agree)
 
@@ -108,9 +109,12 @@ def our_steps(run: Run, dataset: str, fast: bool) -> Job:
 
 
 def yardstick_steps(run: Run, dataset: str, fast: bool) -> Job:
-    corpus, device = inputs.corpus(dataset), best_device()
-    pieces, model = _model_and_pieces(run, corpus)[1], Yardstick(run.architecture, corpus.lexicon).to(device)
-    optimiser, random = torch.optim.Adam(model.parameters(), 1e-3), np.random.default_rng(0)
+    corpus = inputs.corpus(dataset)
+    device = best_device()
+    pieces = _model_and_pieces(run, corpus)[1]
+    model = Yardstick(run.architecture, corpus.lexicon).to(device)
+    optimiser = torch.optim.Adam(model.parameters(), 1e-3)
+    random = np.random.default_rng(0)
     ready = [padded_batch(pieces, rows) for rows in random.integers(len(pieces.lengths), size=(8, run.batch))]
 
     def step() -> int:

@@ -15,7 +15,8 @@ from torch.nn.utils.rnn import pack_padded_sequence
 from tgvae.config.model import Architecture
 from tgvae.corpus.prepared import Lexicon
 from tgvae.models.batches import Pieces, bag_of_words
-from tgvae.models.parts.topic_model import angular_diversity, feed_forward
+from tgvae.models.parts.gaussian_encoder import feed_forward
+from tgvae.models.tgvae import angular_diversity
 
 
 class PaddedBatch(NamedTuple):
@@ -35,9 +36,13 @@ class Yardstick(nn.Module):
     def __init__(self, architecture: Architecture, lexicon: Lexicon) -> None:
         super().__init__()
         assert architecture.latent and architecture.topic_model
-        embedding, hidden = architecture.network.embedding, architecture.network.hidden
-        topics, latent, width = architecture.topics, architecture.latent.size, architecture.topic_model.hidden
-        words, topic_words = len(lexicon.words), len(lexicon.topic_words)
+        embedding = architecture.network.embedding
+        hidden = architecture.network.hidden
+        topics = architecture.topics
+        latent = architecture.latent.size
+        width = architecture.topic_model.hidden
+        words = len(lexicon.words)
+        topic_words = len(lexicon.topic_words)
         self.diversity = architecture.topic_model.diversity
         self.document_encoder = feed_forward(topic_words, width, width, 2 * topics)
         self.usage = nn.Linear(topics, topics)
@@ -58,7 +63,8 @@ class Yardstick(nn.Module):
         def pack(padded: Tensor) -> nn.utils.rnn.PackedSequence:
             return pack_padded_sequence(padded, batch.lengths, enforce_sorted=False)
 
-        size, beta = len(batch.bag), self.topic_logits.softmax(1)
+        size = len(batch.bag)
+        beta = self.topic_logits.softmax(1)
         theta = self.document_encoder(batch.bag).chunk(2, 1)
         log_t = self.usage(_draw(*theta)).log_softmax(1)
         topic_loss = (

@@ -7,13 +7,13 @@ import yaml
 
 from tgvae.api.trained import Trained, listed_texts
 from tgvae.config.corpus import Reading
-from tgvae.config.plan import MODELS, SUMMARISERS
-from tgvae.config.study import check, merge, resolve
+from tgvae.corpus.encode import gather
 from tgvae.corpus.own.documents import prepared
 from tgvae.corpus.sentences import Document
-from tgvae.corpus.tokenise import gather
 from tgvae.corpus.vocabulary import restrict
 from tgvae.errors import UserError
+from tgvae.models.catalogue import entry_of
+from tgvae.pipeline.resolving import check, merge, resolve
 from tgvae.project.advice import config_text
 from tgvae.project.survey import survey
 from tgvae.training import trainer
@@ -34,7 +34,9 @@ def fit(
 
     `vocabulary` and `settings` take the config's keys, as in `training={"steps": 500}`.
     """
-    paired, reading, sources = summaries is not None, Reading(tokenised=tokenised), listed_texts(texts)
+    paired = summaries is not None
+    reading = Reading(tokenised=tokenised)
+    sources = listed_texts(texts)
     titles = [()] * len(sources) if summaries is None else [(summary,) for summary in listed_texts(summaries)]
     if len(titles) != len(sources):
         raise UserError(f"There are {len(sources):,} texts and {len(titles):,} summaries. Give one for each.")
@@ -48,13 +50,14 @@ def fit(
         raise UserError(f"Only {found.pairs} of the texts have a summary, which is too few.")
     row = grid["rows"][0] | {"seeds": [seed], "settings": settings} | ({"topics": topics} if topics else {})
     if model:
-        groups = (SUMMARISERS if paired else MODELS).get(model, ())
+        declared = entry_of(model)
         row |= {
             "model": model,
-            "topics": row["topics"] * ("topic_model" in groups),
-            "flows": 10 * (model == "tgvae"),
+            "topics": row["topics"] if declared.has_topics else 0,
+            "flows": declared.usual_flows,
         }
-    grid["rows"], (dataset,) = [row], grid["datasets"]
+    grid["rows"] = [row]
+    (dataset,) = grid["datasets"]
     study = resolve(check(merge(config, {"corpora": {dataset: {"vocabulary": vocabulary or {}}}})), "mine")
     entry = study.corpora[dataset]
     plan, *others = (each for each in study.plans.values() if each.cell.dataset == dataset)

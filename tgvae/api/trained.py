@@ -16,7 +16,7 @@ from tgvae.config.validation import validate
 from tgvae.corpus import raw
 from tgvae.corpus.counts import document_counts, usage
 from tgvae.corpus.gallery import Gallery
-from tgvae.decoding.caption import captioner, describe
+from tgvae.decoding.caption import describe
 from tgvae.decoding.choosing import Topics, topic_weights
 from tgvae.decoding.readable import readable
 from tgvae.decoding.sampler import sample
@@ -25,8 +25,11 @@ from tgvae.device import seeded
 from tgvae.errors import UserError
 from tgvae.files import staging
 from tgvae.models import store
-from tgvae.models.base import Model
+from tgvae.models.base import Model, TextModel
+from tgvae.models.captioners.base import Captioner
+from tgvae.models.catalogue import entry_of
 from tgvae.models.likelihood import measure
+from tgvae.models.summarisers.base import Summariser
 
 Texts = str | Iterable[str]
 MISSING = ("None", "nan", "np.float64(nan)", "<NA>")
@@ -58,33 +61,32 @@ class Trained:
         guidance: float | None = None,
     ) -> list[str]:
         """`topic` is a number, a word, a list of them to mix, a dict of them with weights, or all weights."""
-        guidance = self.model.guidance if guidance is None else guidance
+        model = TextModel.required(self.model)
+        guidance = model.guidance if guidance is None else guidance
         asked = {"temperature": temperature, "top_p": top_p, "guidance": guidance}
         drawing = validate(Drawing, asked | {"unknown_words": False})
         if n < 0:
             raise UserError(f"Cannot generate {n} sentences.")
-        weights = None if topic is None else topic_weights(self.model, topic)
+        weights = None if topic is None else topic_weights(model, topic)
         with seeded(secrets.randbits(63) if seed is None else seed):
-            return [readable(sentence.split()) for sentence in sample(self.model, n, weights, drawing)]
+            return [readable(sentence.split()) for sentence in sample(model, n, weights, drawing)]
 
     def infer_topics(self, texts: Texts) -> np.ndarray:
         """[texts, topics]: the shares that best explain each text's words. Equal, if it has no topic word."""
         self._require_topics()
-        beta, lexicon = self.model.beta(), self.model.lexicon
+        beta = self.model.beta()
+        lexicon = self.model.lexicon
         assert beta is not None
         counts = document_counts(raw.documents(listed_texts(texts), lexicon), lexicon)
         return usage(counts, beta.detach().double().cpu().numpy())
 
     def perplexity(self, texts: Texts, samples: int = 20) -> float:
         """Of all the texts together, as in the tables. Words that the model lacks count as `<unk>`."""
-        if self.model.architecture.summary or self.model.architecture.vision:
-            raise UserError(
-                "This model writes summaries or captions. Name one that was trained on whole documents."
-            )
+        model = TextModel.required(self.model)
         split = raw.documents(listed_texts(texts), self.model.lexicon)
         if len(split.tokens) == 1 or samples < 1:
             raise UserError("Perplexity needs some text, and at least one sample.")
-        totals = measure(self.model, self.model.pieces(split), samples, seed=0)
+        totals = measure(model, model.pieces(split), samples, seed=0)
         return totals.perplexity(totals.log_likelihood)
 
     def summarize(self, texts: Texts, beam: int = 5) -> list[str]:
@@ -96,15 +98,17 @@ class Trained:
         self, texts: Texts, pictures: Sequence[Sequence[str | Path]], beam: int = 5
     ) -> list[tuple[str, str | None]]:
         """For each text and its pictures: a summary, and the picture that goes with it best."""
+        model = Summariser.required(self.model)
         sources = raw.openings(listed_texts(texts), self.model.lexicon)
         shown = [list(map(str, each)) for each in pictures]
-        sees, gallery = self.model.architecture.model == "mm-seq2seq", None
+        sees = entry_of(model.architecture.model).needs_pictures
+        gallery = None
         if len(shown) != len(sources) or (any(shown) and not sees):
             raise UserError("Pictures need an `mm-seq2seq` model, and a list of them for each text.")
         if sees and shown:
             gallery = Gallery.of(shown, [()] * len(shown))
             gallery = replace(gallery, features=self._features(gallery.names))
-        found, chosen = summarise_tokens(self.model, sources, validate(Search, {"beam": beam}), gallery)
+        found, chosen = summarise_tokens(model, sources, validate(Search, {"beam": beam}), gallery)
         best = [each[chosen[place]] if each else None for place, each in enumerate(shown)]
         return list(zip(map(readable, found), best, strict=True))
 
@@ -119,7 +123,8 @@ class Trained:
 
         `tags` sets probabilities, where 0 drops a tag, and `swap` exchanges those of two tags.
         """
-        model, search = captioner(self.model), validate(Search, CAPTION_SEARCH | {"beam": beam})
+        model = Captioner.required(self.model)
+        search = validate(Search, CAPTION_SEARCH | {"beam": beam})
         picture = torch.as_tensor(self._features([str(path)])[0], device=model.device).float()
         found = describe(model, picture, search, {})
         edited = describe(model, picture, search, tags or {}, swap) if tags or swap else None

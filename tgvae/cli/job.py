@@ -1,24 +1,24 @@
-"""Run one step for the workflow: python -m tgvae.cli.job STEP FILES LOG GPUS, the first two as JSON."""
+"""Run one job for the workflow: python -m tgvae.cli.job JSON always|unless-current LOG GPUS"""
 
 import errno
-import json
 import logging
 import os
 import sys
 from contextlib import nullcontext
-from importlib import import_module
 from pathlib import Path
 
-from tgvae import layout
-from tgvae.cluster.cards import least_used_card
+from tgvae.cli.startup import collect_garbage_seldom
+from tgvae.cluster.gpus import least_used_gpu
 from tgvae.errors import UserError
+from tgvae.pipeline import paths
+from tgvae.pipeline.job import Job
+from tgvae.pipeline.running import run
 
 NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 
 
-def main(call: str, files: str, log_file: str, gpus: str) -> int:
+def main(job: str, when: str, log_file: str, gpus: str) -> int:
     os.environ["TQDM_DISABLE"] = "1"
-    description = json.loads(call)
     # The log takes everything. The screen takes progress; the workflow prints the causes of failures last.
     screen = logging.StreamHandler()
     screen.addFilter(lambda record: logging.DEBUG < record.levelno < logging.ERROR)
@@ -31,10 +31,8 @@ def main(call: str, files: str, log_file: str, gpus: str) -> int:
         logging.basicConfig(
             format="%(levelname)s %(message)s", filename=log_file, filemode="w", encoding="utf-8"
         )
-        with least_used_card(Path(layout.WORK, "cards")) if int(gpus) else nullcontext():
-            module, name = description["step"].rsplit(".", 1)
-            step = getattr(import_module(module), name)
-            step(step.arguments["settings"](**description["settings"]), Path(), **json.loads(files))
+        with least_used_gpu(Path(paths.WORK, "gpus")) if int(gpus) else nullcontext():
+            run(Job.from_json(job), Path(), force=when == "always")
     except UserError as error:
         log.error(error)
     except Exception as error:
@@ -50,4 +48,5 @@ def main(call: str, files: str, log_file: str, gpus: str) -> int:
 
 
 if __name__ == "__main__":
+    collect_garbage_seldom()
     sys.exit(main(*sys.argv[1:]))

@@ -83,7 +83,8 @@ def infer(model: Path, file: BinaryIO, as_json: bool) -> None:
     echo "The judge halted the order." | tgvae infer results/quick/models/news_tgvae-plus_T10_s1
     """
     trained = tgvae.load(model)
-    shares, names = trained.infer_topics(_texts(file)), [", ".join(top) for top in trained.topics(2)]
+    shares = trained.infer_topics(_texts(file))
+    names = [", ".join(top) for top in trained.topics(2)]
     text = ("  ".join(f"{t} ({names[t]}) {row[t]:.0%}" for t in (-row).argsort()[:3]) for row in shares)
     show(as_json, {"topics": shares.round(4).tolist()}, text)
 
@@ -143,11 +144,14 @@ def caption(
     tgvae caption results/visual/models/flickr8k_scn_s1 dog.jpg --swap grass snow --drop ball
     """
     tags = {tag: click.FLOAT(value or 1) or 0 for tag, _, value in (each.partition("=") for each in values)}
-    found, text = tgvae.load(model).caption(file, tags | dict.fromkeys(drop, 0), swap), []
+    found = tgvae.load(model).caption(file, tags | dict.fromkeys(drop, 0), swap)
+    text = []
     for label, each in (("", found), ("edited ", found.get("edited"))):
         if each:
             listed = ", ".join(f"{tag} {probability:.2f}" for tag, probability in each["tags"].items())
-            text += [*[f"{label}tags: {listed}"] * bool(listed), f"{label}caption: {each['caption']}"]
+            if listed:
+                text.append(f"{label}tags: {listed}")
+            text.append(f"{label}caption: {each['caption']}")
     show(as_json, found, text)
 
 

@@ -96,10 +96,12 @@ def corpus(path: Path, as_json: bool, **reading: Any) -> None:
 
 def _account(source: "Source") -> list[str]:
     columns = {"text": source.text, "summaries": source.summary}
-    text = [f"{source.files:,} file{'s' * (source.files > 1)}, {source.form}"]
+    text = [f"{source.files:,} {'file' if source.files == 1 else 'files'}, {source.form}"]
     text[0] += "".join(f"; {what} from `{name}`" for what, name in columns.items() if name)
     if source.skipped:
         text.append(
             f"Skipped {len(source.skipped):,} of another kind, such as {', '.join(source.skipped[:3])}"
         )
-    return text + [f"Cut {source.cut:,} very long documents into parts"] * bool(source.cut)
+    if source.cut:
+        text.append(f"Cut {source.cut:,} very long documents into parts")
+    return text

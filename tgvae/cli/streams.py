@@ -6,14 +6,14 @@ from typing import BinaryIO
 
 import click
 
-from tgvae.corpus.own import decoding
+from tgvae.lines import lines as decoded_lines
 
 TEXT = click.File("rb")
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 
 
 def lines(file: BinaryIO) -> Iterator[str]:
-    return (line.rstrip("\n") for line in decoding.lines(file, name_of(file)))
+    return (line.rstrip("\n") for line in decoded_lines(file, name_of(file)))
 
 
 def name_of(file: BinaryIO) -> str:

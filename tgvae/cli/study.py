@@ -11,10 +11,12 @@ from tgvae.errors import UserError
 
 if TYPE_CHECKING:
     from tgvae.config.schema import Config
-    from tgvae.config.study import Study
+    from tgvae.pipeline.study import Study
 
 FOLDER = click.Path(file_okay=False, path_type=Path)
-MEND = "Snakemake makes stale files again by itself, and others with --forcerun FILE."
+MEND = (
+    "Snakemake makes again what is out of date, altered or missing, and any other file with --forcerun FILE."
+)
 config_option = click.option(
     "--configfile",
     "overlays",
@@ -40,15 +42,16 @@ def cell(
     tgvae cell open imdb_tgvae_T50_K10_s1 --minutes 8
     """
     deadline = None if minutes is None else time.monotonic() + 60 * minutes
-    from tgvae.cell import run_cell
-    from tgvae.config import cost
     from tgvae.config.validation import require_known
     from tgvae.device import best_device
     from tgvae.metrics.record import Record
+    from tgvae.pipeline import cost
+    from tgvae.pipeline.cell import run_cell
 
     config, chosen = _read(study, overlays)
     require_known(name, chosen.plans, f"cell in the study `{study}`")
-    plan, folder = chosen.plans[name], Path(config.results, study)
+    plan = chosen.plans[name]
+    folder = Path(config.results, study)
     if cost.needs_gpu(chosen, plan) and best_device().type == "cpu" and not (minutes or config.allow_slow):
         raise UserError(
             f"No GPU was found, and {name} takes {cost.describe(chosen, [plan])}. "
@@ -64,20 +67,35 @@ def cell(
 @click.argument("study")
 @click.option("--records", type=FOLDER, help="The folder of records.  [default: results/STUDY/records]")
 @click.option("--force", is_flag=True, help="Also replace a record that had a larger training budget.")
+@click.option(
+    "--with-text", is_flag=True, help="Also keep topics and sentences of your own or a licensed corpus."
+)
 @config_option
 @json_option
-def publish(study: str, records: Path | None, force: bool, overlays: tuple[Path, ...], as_json: bool) -> None:
+def publish(
+    study: str, records: Path | None, force: bool, with_text: bool, overlays: tuple[Path, ...], as_json: bool
+) -> None:
     """Keep a study's records and tables in results/reference/STUDY.
 
     \b
     tgvae publish open --records results/open/single/records
     """
-    from tgvae.report.publish import publish
+    from tgvae.publish import publish
 
     config, chosen = _read(study, overlays)
     reference = Path(config.results, "reference", study)
-    outcome = publish(chosen, records or Path(config.results, study, "records"), reference, force)
-    show(as_json, outcome, [f"{reference}: " + ", ".join(f"{len(v)} {k}" for k, v in outcome.items())])
+    outcome = publish(chosen, records or Path(config.results, study, "records"), reference, force, with_text)
+    text = [
+        f"{reference}: " + ", ".join(f"{len(outcome[key])} {key}" for key in ("added", "replaced", "kept"))
+    ]
+    if outcome["withheld"]:
+        text.append(
+            "Topics and sentences of your own or a licensed corpus are withheld. --with-text keeps them."
+        )
+    if outcome["unknown"]:
+        names = ", ".join(outcome["unknown"])
+        text.append(f"Left out, since the study has no such cell: {names}. Give the run's --configfile.")
+    show(as_json, outcome, text)
 
 
 @click.command()
@@ -92,7 +110,7 @@ def lineage(file: Path, row: str | None, metric: str | None, prov: bool, as_json
     \b
     tgvae lineage results/reference/laptop/tables/table3.md --row "tgvae (K=10, T=50)" --metric ppl
     """
-    from tgvae.trust.tree import as_prov, drawn, tree
+    from tgvae.audit.tree import as_prov, drawn, tree
 
     if prov and (row or metric):
         raise click.UsageError("--prov gives the whole lineage. For one cell, name its file under records/.")
@@ -125,28 +143,33 @@ def audit(
     \b
     tgvae audit laptop
     """
-    from tgvae.trust.audit import audit
+    from tgvae.audit.own import audit_run
+    from tgvae.audit.published import audit_published
+    from tgvae.cluster.site import has_gpu, read_site
 
     config, chosen = _read(study, overlays)
     own = Path(config.results, chosen.name)
     published = reference or not (own / "lineage").is_dir()
     folder = Path(config.results, "reference", chosen.name) if published else own
-    found = audit(chosen, folder, published, strict)
+    if published:
+        found = audit_published(chosen, folder, strict)
+    else:
+        found = audit_run(config, chosen, has_gpu(read_site()))
     if recompute and not any(finding.fails for finding in found):
-        from tgvae.trust.recompute import recomputed
+        from tgvae.audit.recompute import recomputed
 
         found += recomputed(chosen, folder)
-    failed = sum(finding.fails for finding in found)
-    verdict = f"{folder}: " + (
-        f"{failed} of the checks failed. {MEND * (not published)}" if failed else "the audit passed."
-    )
+    failed = [finding for finding in found if finding.fails]
+    verdict = f"{folder}: {len(failed)} of the checks failed." if failed else f"{folder}: the audit passed."
+    if failed and not published:
+        verdict += f" {MEND}"
     content = {"folder": str(folder), "passed": not failed, "findings": [f._asdict() for f in found]}
     show(as_json, content, [*map(str, found), verdict])
     click.get_current_context().exit(1 if failed else 0)
 
 
 def _read(study: str | None, overlays: tuple[Path, ...]) -> tuple["Config", "Study"]:
-    from tgvae.config.study import read_config, resolve
+    from tgvae.pipeline.resolving import read_config, resolve
 
     config = read_config([Path("config.yaml"), *overlays])
     return config, resolve(config, study or config.study)

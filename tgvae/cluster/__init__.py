@@ -1,1 +1,1 @@
-"""Where jobs run: the cards of this machine, a Slurm site, and what each job asks for."""
+"""Where jobs run: the GPUs of this machine, a Slurm site, and what each job asks for."""

@@ -4,22 +4,13 @@ import math
 from dataclasses import dataclass
 
 from tgvae.cluster.site import Site
-from tgvae.config.cost import Cost
-from tgvae.config.study import Study
+from tgvae.pipeline.cost import Cost
+from tgvae.pipeline.step import all_steps, step_named
+from tgvae.pipeline.study import Study
+from tgvae.pipeline.tasks import TRIAL_STEPS
 
-RUNS_A_MODEL = ("trial", "train", "perplexity", "generate", "summarise", "caption", "extract_features")
-# Short jobs that follow one another share one place in the queue.
-GROUPS = {
-    **dict.fromkeys(("tokenise", "filter_vocabulary"), "corpus"),
-    **dict.fromkeys(
-        ("score", "score_real_text", "lead", "score_summaries", "score_captions", "external", "record"),
-        "scoring",
-    ),
-    **dict.fromkeys(("tables", "figures", "page"), "report"),
-}
-LONGEST_GROUP = 3
-SHORT_MINUTES, SHORT_MB = 10, 1500
-CORPUS_MB, MODEL_MB = 4000, 2500  # the largest corpus in preparation; PyTorch with such a corpus loaded
+GROUPS = {step.name: step.resources.group for step in all_steps() if step.resources.group}
+LONGEST_GROUP = 3  # jobs, one after another
 BYTES_PER_WEIGHT = 30  # itself, its gradient, Adam's moments, the best so far, and working copies
 MARGIN = 6  # on an estimate of time, since a node may be older and lack bfloat16
 
@@ -32,12 +23,13 @@ class Needs:
 
     def of(self, step: str, cell: str | None, attempt: int) -> dict[str, int | str | None]:
         """Each retry asks for twice the time, and the first for half as much memory again."""
-        gpu, site = self.has_gpu and step in RUNS_A_MODEL, self.site
+        gpu = self.has_gpu and step_named(step).resources.gpu
+        site = self.site
         minutes = self.minutes(step, cell) * 2 ** min(attempt - 1, 20)
         if site:
             minutes = min(minutes, max(1, site.longest_minutes // (LONGEST_GROUP if step in GROUPS else 1)))
         return {
-            "gpu": int(gpu),
+            "gpu": 1 if gpu else 0,
             "mem_mb": round(self.megabytes(step, cell) * (1.5 if attempt > 1 else 1)),
             "runtime": minutes,
             "slurm_account": site and site.account,
@@ -46,21 +38,23 @@ class Needs:
         }
 
     def minutes(self, step: str, cell: str | None) -> int:
-        if step not in RUNS_A_MODEL or not cell:
-            return SHORT_MINUTES * (3 if GROUPS.get(step) == "corpus" or step in RUNS_A_MODEL else 1)
+        resources = step_named(step).resources
+        if not (resources.sized_by_model and cell):
+            return resources.minutes
         cost = self._cost(step, cell)
         seconds = cost.scoring_seconds  # which includes validation
-        if step in ("trial", "train"):
+        if resources.trains:
             seconds += cost.training_seconds
-        return SHORT_MINUTES + math.ceil(MARGIN * seconds / 60)
+        return resources.minutes + math.ceil(MARGIN * seconds / 60)
 
     def megabytes(self, step: str, cell: str | None) -> float:
-        if step not in RUNS_A_MODEL or not cell:
-            return CORPUS_MB if GROUPS.get(step) == "corpus" or step in RUNS_A_MODEL else SHORT_MB
-        return MODEL_MB + BYTES_PER_WEIGHT * self._cost(step, cell).weights / 1e6
+        resources = step_named(step).resources
+        if not (resources.sized_by_model and cell):
+            return resources.megabytes
+        return resources.megabytes + BYTES_PER_WEIGHT * self._cost(step, cell).weights / 1e6
 
     def _cost(self, step: str, cell: str) -> Cost:
-        plans = self.study.trials if step == "trial" else self.study.plans
+        plans = self.study.trials if step in TRIAL_STEPS else self.study.plans
         return Cost(self.study, plans[cell], "cuda" if self.has_gpu else "cpu")
 
     @property

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from pydantic import ConfigDict, NonNegativeInt, PositiveInt
 
+from tgvae.cluster.gpus import gpus
 from tgvae.config.base import Settings
 from tgvae.config.validation import read_yaml, validate
 from tgvae.errors import UserError
@@ -43,3 +44,8 @@ def read_site() -> Site | None:
     except UserError as error:  # from a profile, Snakemake would bury an exception under its usage text
         sys.exit(f"error in {FILE}: {error}")
     return site
+
+
+def has_gpu(site: Site | None) -> bool:
+    """Whether the jobs that run a model get one, on the cluster or else on this machine."""
+    return bool(site.gpu_partition if site else gpus())

@@ -10,7 +10,3 @@ Name = Annotated[str, Field(pattern=r"^[a-z0-9][a-z0-9.-]*$")]  # safe in a path
 
 class Settings(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False, use_attribute_docstrings=True)
-
-    def chosen_code(self) -> tuple[str, ...]:
-        """Code that these settings choose by name, which therefore no import statement shows."""
-        return ()

@@ -2,17 +2,14 @@
 
 import re
 from pathlib import Path
-from typing import Any, Literal, Self, get_args
+from typing import Any, Self
 
 from pydantic import ConfigDict, Field, NonNegativeInt, PositiveInt, field_validator, model_validator
 
 from tgvae.config.base import Name, Settings, Share
-from tgvae.corpus.own.decoding import lines
+from tgvae.config.layouts import LAYOUTS, Layout
+from tgvae.lines import lines
 
-Textual = Literal["own", "news", "commons", "imdb", "20ng", "tdlm", "reuters", "bbc", "gigaword"]
-Captioned = Literal["flickr8k", "karpathy", "msvd"]
-Illustrated = Literal["flickr8k-articles", "msmo", "illustrated"]
-Kind = Literal["text", "summaries", "captions"]
 FIRST_LINE = "first-line"  # in place of a column's name, where a file is a document
 
 
@@ -35,6 +32,11 @@ class Source(Settings):
             raise ValueError("give either `path` or `file`")
         return self
 
+    @property
+    def is_private(self) -> bool:
+        """Whether its text is the user's own or licensed, so that we may not pass it on."""
+        return bool(self.path or self.licensed_from)
+
 
 class Pictures(Settings):
     network: str = "microsoft/resnet-50"
@@ -46,7 +48,7 @@ class Pictures(Settings):
 class Reading(Settings):
     model_config = ConfigDict(coerce_numbers_to_str=True)  # columns without names are numbered
 
-    layout: Textual | Captioned | Illustrated = "own"
+    layout: str = "own"
     text: str | None = None
     summary: str | None = None
     encoding: str | None = None
@@ -61,6 +63,13 @@ class Reading(Settings):
     """Drop a held-out document of which half stands in another split."""
     seed: NonNegativeInt = 0
 
+    @field_validator("layout")
+    @classmethod
+    def _known_layout(cls, name: str) -> str:
+        if name not in LAYOUTS:
+            raise ValueError(f"choose from {', '.join(LAYOUTS)}")
+        return name
+
     @field_validator("encoding")
     @classmethod
     def _known_encoding(cls, name: str | None) -> str | None:
@@ -71,26 +80,12 @@ class Reading(Settings):
         return name
 
     @property
-    def is_tokenised(self) -> bool:
-        return self.tokenised or self.layout in (
-            "tdlm",
-            "gigaword",
-            "flickr8k-articles",
-            *get_args(Captioned),
-        )
+    def traits(self) -> Layout:
+        return LAYOUTS[self.layout]
 
     @property
-    def has_published_splits(self) -> bool:
-        """Then the held-out splits are kept whole, so that scores compare with published ones."""
-        return self.layout in ("tdlm", "gigaword", "flickr8k", "karpathy")
-
-    @property
-    def has_pictures(self) -> bool:
-        return self.layout in (*get_args(Captioned), *get_args(Illustrated))
-
-    @property
-    def kind(self) -> Kind:
-        return "captions" if self.layout in get_args(Captioned) else "summaries" if self.pairs else "text"
+    def reader(self) -> str:
+        return f"tgvae.corpus.readers.{self.traits.reader}"
 
 
 class Tokenising(Reading):

@@ -1,15 +1,13 @@
 """Settings for models from outside the package."""
 
-import sys
-from dataclasses import dataclass
-from pathlib import Path
+from collections.abc import Collection
 from typing import Self
 
 from pydantic import Field, NonNegativeInt, PositiveInt, model_validator
 
 from tgvae.config.base import Settings
-from tgvae.config.rouge import Rouge
-from tgvae.config.scoring import Cell, Scoring
+from tgvae.config.rouge import SummaryScoring
+from tgvae.config.scoring import Scoring
 
 KINDS = ("log_probs", "samples", "summaries")
 
@@ -27,13 +25,11 @@ class ExternalModel(Settings):
             raise ValueError("give either `python`, or files under `log_probs`, `samples` or `summaries`")
         return self
 
-    def files(self, paired: bool) -> dict[str, str]:
-        return {
-            kind: path for kind in KINDS if (path := getattr(self, kind)) and (kind == "summaries") == paired
-        }
+    def files(self, kinds: Collection[str]) -> dict[str, str]:
+        return {kind: path for kind in kinds if (path := getattr(self, kind))}
 
 
-class Outside(Settings):
+class ExternalScoring(Settings):
     """What scoring one reads. The sizes are those of the study's own models."""
 
     python: str | None
@@ -43,19 +39,4 @@ class Outside(Settings):
     sentences: PositiveInt
     scoring: Scoring
     valid_documents: PositiveInt
-    rouge: Rouge
-
-
-@dataclass(frozen=True)
-class ExternalPlan:
-    cell: Cell
-    outside: Outside
-    paths: list[str]
-
-    def given(self) -> list[Path]:
-        """Its files, or that of its module. Call this from the project's folder."""
-        if not self.outside.python:
-            return [Path(path).expanduser().absolute() for path in self.paths]
-        module = self.outside.python.partition(":")[0].replace(".", "/")  # found without importing it
-        places = [Path(root, module + end) for root in (".", *sys.path) for end in (".py", "/__init__.py")]
-        return [next(filter(Path.is_file, places), places[0]).absolute()]
+    rouge: SummaryScoring

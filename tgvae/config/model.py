@@ -45,7 +45,7 @@ class Summary(Settings):
 
 
 class Plus(Settings):
-    """The aids of `tgvae-plus`, each of which an ablation can take away."""
+    """The parts of `tgvae-plus`, each of which an ablation can take away."""
 
     pointer: NonNegativeInt
     """It can repeat any of this many of the document's latest tokens."""
@@ -86,5 +86,10 @@ class Architecture(Settings):
 
     @property
     def module(self) -> str:
-        name = "tgvae-summariser" if self.model == "tgvae" and self.summary else self.model
-        return "tgvae.models." + name.replace("-", "_")
+        """A model's code is found by its name, in the folder for what it writes."""
+        name = self.model.replace("-", "_")
+        if self.summary:
+            return f"tgvae.models.summarisers.{name}"
+        if self.vision:
+            return f"tgvae.models.captioners.{name}"
+        return f"tgvae.models.{name}"

@@ -10,9 +10,10 @@ class Rouge(Settings):
     """Count only a to z and digits, as the Perl script behind published tables does."""
 
 
-class Lead(Rouge):
-    valid_documents: PositiveInt
+class SummaryScoring(Rouge):
+    recall_bytes: dict[str, PositiveInt]
+    """For a test set that is scored by recall, the bytes that count. All others take full-length F1."""
 
-    @property
-    def rouge(self) -> Rouge:
-        return Rouge(ascii_only=self.ascii_only)
+
+class Lead(SummaryScoring):
+    valid_documents: PositiveInt

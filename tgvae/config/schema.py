@@ -1,6 +1,7 @@
 """The shape of config.yaml."""
 
 from itertools import product
+from pathlib import Path
 from typing import Any, Literal
 
 from pydantic import Field, NonNegativeInt, PositiveFloat, PositiveInt, field_validator
@@ -15,6 +16,8 @@ from tgvae.config.rouge import Rouge
 from tgvae.config.sampling import Sampling
 from tgvae.config.scoring import Scoring
 from tgvae.config.training import Training
+
+DEFAULTS = Path(__file__).with_name("defaults.yaml")
 
 Overlay = dict[str, dict[str, Any]]  # part of a CellSettings, checked once it is merged
 
@@ -34,7 +37,7 @@ class CellSettings(Settings):
     rouge: Rouge
 
 
-class Row(Settings):
+class RowEntry(Settings):
     """A row of the tables: one cell for each dataset and seed. A list stands for one row each."""
 
     model: Name
@@ -61,7 +64,7 @@ class Row(Settings):
 
 class Grid(Settings):
     datasets: list[Name] = Field(default_factory=list)
-    rows: list[Row] = Field(default_factory=list)
+    rows: list[RowEntry] = Field(default_factory=list)
     settings: Overlay = Field(default_factory=dict)
     models: dict[Name, Overlay] = Field(default_factory=dict)
 
@@ -91,7 +94,7 @@ class Config(Settings):
     skip_published: bool = False
     """Leave out the cells that have a published record."""
     jobs_per_gpu: PositiveInt = 1
-    """How many jobs share a card of this machine."""
+    """How many jobs share a GPU of this machine."""
     results: str = "results"
     """The folder that holds one folder for each study."""
     corpora: dict[Name, CorpusEntry]

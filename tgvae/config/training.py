@@ -36,6 +36,3 @@ class Run(Training):
     seed: NonNegativeInt
     seconds: PositiveFloat | None = None
     """A time limit. The schedules hurry to end within it, and the record says how many steps were taken."""
-
-    def chosen_code(self) -> tuple[str, ...]:
-        return (self.architecture.module,)

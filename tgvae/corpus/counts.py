@@ -8,7 +8,8 @@ from tgvae.corpus.prepared import Lexicon, Split
 
 def document_counts(split: Split, lexicon: Lexicon) -> csr_array:
     """[documents, D] counts of topic words."""
-    size, tokens = len(lexicon.topic_words), split.tokens[1 : split.bounds[-1]]
+    size = len(lexicon.topic_words)
+    tokens = split.tokens[1 : split.bounds[-1]]
     columns = lexicon.topic_index(split.tokens.max() + 1)[tokens]
     counts = csr_array((np.ones(len(columns)), columns, split.bounds - 1), (len(split), size + 1))
     counts.sum_duplicates()
@@ -19,8 +20,10 @@ def usage(counts: csr_array, beta: np.ndarray) -> np.ndarray:
     """[documents, T]: EM for each document's shares of the fixed topics `beta`."""
     shares = np.full((counts.shape[0], len(beta)), 1 / len(beta))
     for start in range(0, len(shares), 256):
-        part, own = counts[start : start + 256], shares[start : start + 256]
-        rows, words = np.repeat(np.arange(len(own)), np.diff(part.indptr)), beta.T[part.indices]
+        part = counts[start : start + 256]
+        own = shares[start : start + 256]
+        rows = np.repeat(np.arange(len(own)), np.diff(part.indptr))
+        words = beta.T[part.indices]
         for _ in range(30):
             ratios = part.data / (np.einsum("nt,nt->n", own[rows], words) + 1e-30)
             own[:] = own * (csr_array((ratios, part.indices, part.indptr), part.shape) @ beta.T) + 0.01

@@ -3,24 +3,8 @@
 import os
 from pathlib import Path
 
-from tgvae import layout
 from tgvae.config.corpus import CorpusEntry
 from tgvae.errors import UserError
-from tgvae.files import read_json
-
-# The files of a layout that is a folder, each with the names that it goes by.
-FOLDERS: dict[str, list[tuple[str, ...]]] = {
-    "tdlm": [("train.txt",), ("valid.txt", "val.txt"), ("test.txt",)],
-    "gigaword": [
-        (name, f"{name}.gz")
-        for name in (
-            *("train/train.article.txt", "train/train.title.txt"),
-            *("train/valid.article.filter.txt", "train/valid.title.filter.txt"),
-            *("Giga/input.txt", "Giga/task1_ref0.txt"),
-            *("DUC2004/input.txt", *(f"DUC2004/task1_ref{number}.txt" for number in range(4))),
-        )
-    ],
-}
 
 
 def data_folder() -> Path | None:
@@ -42,13 +26,6 @@ def local_files(corpus: CorpusEntry, folder: Path | None) -> list[Path]:
     return [paths[0] for paths in found] if all(found) else []
 
 
-def copy_once_read(study: Path, dataset: str) -> list[str]:
-    """The digests of the user's files that a study's tokens were made from. None for a download."""
-    lineage = study / layout.lineage("tokenise", dataset)
-    inputs = read_json(lineage)["inputs"] if lineage.exists() else {}
-    return [digest for name, digest in inputs.items() if name.startswith("external/")]
-
-
 def how_to_bring(dataset: str, corpus: CorpusEntry, folder: Path | None) -> str:
     if corpus.source.path:
         return (
@@ -66,6 +43,6 @@ def how_to_bring(dataset: str, corpus: CorpusEntry, folder: Path | None) -> str:
 
 
 def _names(corpus: CorpusEntry) -> list[list[str]]:
-    if corpus.reading.layout not in FOLDERS:
+    if not (files := corpus.reading.traits.files):
         return [[corpus.source.file]]
-    return [[f"{corpus.source.file}/{name}" for name in names] for names in FOLDERS[corpus.reading.layout]]
+    return [[f"{corpus.source.file}/{name}" for name in names] for names in files]

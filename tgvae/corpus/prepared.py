@@ -17,7 +17,8 @@ from tgvae.errors import UserError
 
 FORMAT = 1
 SPECIAL_WORDS = ("</s>", "<unk>")
-END, UNKNOWN = 0, 1
+END = 0
+UNKNOWN = 1
 SPLITS = ("train", "valid", "test")
 HELD_OUT = ("valid", "test")
 
@@ -45,7 +46,8 @@ class Split:
         return Split(self.tokens[: bounds[-1]], bounds, self.gallery)
 
     def select(self, documents: np.ndarray) -> "Split":
-        starts, stops = self.bounds[documents], self.bounds[documents + 1]
+        starts = self.bounds[documents]
+        stops = self.bounds[documents + 1]
         bounds = np.append(1, 1 + (stops - starts).cumsum())
         tokens = np.full(bounds[-1], END, self.tokens.dtype)
         for place, start, stop in zip(bounds, starts, stops, strict=False):
@@ -116,6 +118,14 @@ class Corpus:
     def _spellings(self) -> np.ndarray:
         return np.array(self.lexicon.words + self.rare_words, object)
 
+    @cached_property
+    def fingerprint(self) -> str:
+        return fingerprint(self.lexicon, self.splits.values())
+
+    @property
+    def is_paired(self) -> bool:
+        return bool(self.notes.get("pairs"))
+
     def spell(self, ids: Any) -> list[str]:
         return self._spellings[ids].tolist()
 
@@ -130,7 +140,7 @@ class Corpus:
             ends = int((split.tokens == END).sum())
             sizes = {"docs": len(split), "sents": ends - 1, "tokens": len(split.tokens) - ends}
             counts |= {f"{name}_{unit}": size for unit, size in sizes.items()}
-        return counts | self.notes | {"fingerprint": fingerprint(self.lexicon, self.splits.values())}
+        return counts | self.notes | {"fingerprint": self.fingerprint}
 
     def save(self, path: Path, compressed: bool = True) -> None:
         header: dict[str, Any] = {"format": FORMAT, "lexicon": self.lexicon.stored(), "notes": self.notes}

@@ -12,7 +12,8 @@ from tgvae.corpus.sentences import Document, already_tokenised, opening
 
 def documents(texts: list[str], lexicon: Lexicon) -> Split:
     reading = Reading(**lexicon.reading)
-    ids, split = {word: i for i, word in enumerate(lexicon.words) if i != END} | {"": END}, _splitter(reading)
+    ids = {word: i for i, word in enumerate(lexicon.words) if i != END} | {"": END}
+    split = _splitter(reading)
 
     def encoded(text: str) -> np.ndarray:
         sentences = (s for part in prepared(Document("", text), reading) for s in split(part.text))

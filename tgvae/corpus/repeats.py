@@ -4,7 +4,8 @@ import numpy as np
 
 from tgvae.corpus.prepared import END, Split
 
-SHINGLE, MOST_SHARED = 8, 0.5  # words in a row; and the share of such runs from which a document is a repeat
+SHINGLE = 8  # words in a row
+MOST_SHARED = 0.5  # the share of such runs from which a document is a repeat
 MULTIPLIER = np.uint64(0x9E3779B97F4A7C15)
 
 

@@ -20,10 +20,8 @@ def sentences_of(document: Document, split: Callable[[str], Iterator[str]], read
     """Those of a pair are its source, then its summaries."""
     if not reading.pairs:
         return list(split(document.text))
-    source, summaries = (
-        opening(document.text, split, reading),
-        [" ".join(split(s)) for s in document.summaries],
-    )
+    source = opening(document.text, split, reading)
+    summaries = [" ".join(split(s)) for s in document.summaries]
     return [source, *filter(None, summaries)] if source and any(summaries) else []
 
 

@@ -1,4 +1,4 @@
-"""Dealing documents to train, valid and test, so that no document stands in two of them."""
+"""Assigning documents to train, valid and test, so that no document stands in two of them."""
 
 import hashlib
 
@@ -15,7 +15,7 @@ def fingerprint(sentences: list[str], seed: int) -> int:
     )
 
 
-def deal(
+def assign_splits(
     pools: dict[str, np.ndarray], keys: np.ndarray, held_out: float, borrow: bool = False
 ) -> dict[str, np.ndarray]:
     """Each split's documents.
@@ -27,16 +27,17 @@ def deal(
     train, valid, test, rest, loose = (
         shuffled.pop(n, np.zeros(0, int)) for n in (*SPLITS, "held-out", "any")
     )
-    half, share = len(rest) // 2, round(len(loose) * held_out)
-    dealt = {
+    half = len(rest) // 2
+    share = round(len(loose) * held_out)
+    held = {
         "valid": np.concatenate([valid, rest[:half], loose[:share]]),
         "test": np.concatenate([test, rest[half:], loose[share : 2 * share]]),
         **shuffled,  # further test sets
     }
-    for name in dealt:
-        if borrow and not len(dealt[name]):
-            dealt[name], train = np.split(train, [round(len(train) * held_out)])
-    return {"train": np.concatenate([train, loose[2 * share :]]), **dealt}
+    for name in held:
+        if borrow and not len(held[name]):
+            held[name], train = np.split(train, [round(len(train) * held_out)])
+    return {"train": np.concatenate([train, loose[2 * share :]]), **held}
 
 
 def without_repeats(members: dict[str, np.ndarray], keys: np.ndarray) -> dict[str, np.ndarray]:

@@ -44,7 +44,8 @@ class Tokeniser:
         text = "\n\n".join(map(normalise, sample))
         parameters = PunktTrainer(text, token_cls=Token).get_params() if text.strip() else PunktParameters()
         parameters.abbrev_types.update(ABBREVIATIONS.split())
-        self.parameters, self._punkt = parameters, PunktSentenceTokenizer(parameters, token_cls=Token)
+        self.parameters = parameters
+        self._punkt = PunktSentenceTokenizer(parameters, token_cls=Token)
         self._doubtful = parameters.abbrev_types | {first for first, _ in parameters.collocations}
 
     def __call__(self, text: str) -> Iterator[str]:

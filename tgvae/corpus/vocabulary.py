@@ -1,6 +1,5 @@
 """The two vocabularies of section 5.1, from the training split alone."""
 
-from collections.abc import Sequence
 from dataclasses import replace
 from itertools import pairwise
 from pathlib import Path
@@ -12,21 +11,12 @@ from tgvae.config.corpus import Vocabulary
 from tgvae.corpus.gallery import read_features
 from tgvae.corpus.prepared import SPECIAL_WORDS, UNKNOWN, Corpus
 from tgvae.errors import UserError
-from tgvae.lineage.step import step
 
 # scikit-learn's list has no forms of "do", and was not made for text in which "won't" is "wo n't".
 STOP_WORDS = ENGLISH_STOP_WORDS | {"n't", "ca", "wo", "ai", "did", "does", "doing"}
 
 
-@step("corpus")
-def filter_vocabulary(
-    settings: Vocabulary, tokens: Path, corpus: Path, features: Sequence[Path] = ()
-) -> None:
-    restricted = restrict(Corpus.load(tokens), settings)
-    (_with_features(restricted, features[0]) if features else restricted).save(corpus)
-
-
-def _with_features(corpus: Corpus, path: Path) -> Corpus:
+def with_features(corpus: Corpus, path: Path) -> Corpus:
     """They go into the corpus's own file, so that no later step needs another."""
     galleries = {name: split.gallery for name, split in corpus.splits.items() if split.gallery}
     found = read_features(path, galleries["train"].names)
@@ -37,7 +27,8 @@ def _with_features(corpus: Corpus, path: Path) -> Corpus:
 
 
 def restrict(corpus: Corpus, settings: Vocabulary) -> Corpus:
-    words, train = corpus.lexicon.words, corpus.splits["train"]
+    words = corpus.lexicon.words
+    train = corpus.splits["train"]
     counts = train.counts(len(words))
     documents = np.zeros(len(words), int)
     for start, stop in pairwise(train.bounds.tolist()):
@@ -66,11 +57,7 @@ def restrict(corpus: Corpus, settings: Vocabulary) -> Corpus:
         )
 
     kept = [*range(len(SPECIAL_WORDS)), *frequent]
-    rare = (
-        np.setdiff1d(np.arange(len(words)), kept).tolist()
-        if corpus.notes.get("pairs") or train.gallery
-        else []
-    )
+    rare = np.setdiff1d(np.arange(len(words)), kept).tolist() if corpus.is_paired or train.gallery else []
     renumber = np.full(len(words), UNKNOWN, np.int32)
     renumber[kept + rare] = np.arange(len(kept + rare))
     splits = {name: replace(split, tokens=renumber[split.tokens]) for name, split in corpus.splits.items()}

@@ -26,15 +26,18 @@ def beam_search(
     found: list[list[int]] = [[] for _ in state]
     items = torch.arange(len(state), device=state.device)
     # Each item starts with one hypothesis.
-    words, scores = torch.full_like(items, END)[:, None], torch.zeros_like(items, dtype=torch.float)[:, None]
+    words = torch.full_like(items, END)[:, None]
+    scores = torch.zeros_like(items, dtype=torch.float)[:, None]
     finished = torch.zeros_like(items, dtype=torch.bool)
     for step in range(search.max_words):
         log_probs, state = advance(words[:, -1], state, sources)
         rule_out(log_probs, words, search)
         own, following = _top(log_probs, search.beam)  # [N, k]: no other word can enter the beam
-        own[finished], following[finished] = -math.inf, END
+        own[finished] = -math.inf
+        following[finished] = END
         own[finished, 0] = 0
-        candidates, width = (scores.view(-1, 1) + own).view(len(items), -1), scores.shape[1]
+        candidates = (scores.view(-1, 1) + own).view(len(items), -1)
+        width = scores.shape[1]
         scores, best = candidates.topk(min(search.beam, candidates.shape[1]))
         origin = torch.arange(len(items), device=state.device)[:, None] * width + best // own.shape[1]
         chosen = following.view(len(items), -1).gather(1, best)
@@ -50,11 +53,9 @@ def beam_search(
             items, scores, *sources = (part[going] for part in (items, scores, *sources))
         if not len(items):
             break
-        words, state, finished = (
-            beams[going].flatten(0, 1),
-            state[origin[going].flatten()],
-            ended[going].flatten(),
-        )
+        words = beams[going].flatten(0, 1)
+        state = state[origin[going].flatten()]
+        finished = ended[going].flatten()
     return found
 
 
@@ -68,7 +69,8 @@ def rule_out(log_probs: Tensor, words: Tensor, search: Search) -> None:
 
 def _top(values: Tensor, count: int) -> tuple[Tensor, Tensor]:
     """topk along rows, several times quicker: the best values lie in the blocks with the best maxima."""
-    size, blocks = values.shape[1], values.shape[1] // BLOCK
+    size = values.shape[1]
+    blocks = values.shape[1] // BLOCK
     if blocks <= count:
         return values.topk(min(count, size))
     best = values[:, : blocks * BLOCK].unflatten(1, (blocks, BLOCK)).amax(2).topk(count).indices

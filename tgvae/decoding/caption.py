@@ -2,7 +2,6 @@
 
 import difflib
 from collections.abc import Mapping, Sequence
-from pathlib import Path
 from typing import Any
 
 import torch
@@ -12,33 +11,25 @@ from tgvae.config.decoding import Decoding, Search
 from tgvae.corpus.prepared import Corpus
 from tgvae.decoding.beam import beam_search
 from tgvae.errors import UserError
-from tgvae.files import write_json
-from tgvae.lineage.step import step
-from tgvae.models import store
-from tgvae.models.base import Model
-from tgvae.models.caption_lstm import Captioner
+from tgvae.models.captioners.base import Captioner
 
-BATCH, TAGS_SHOWN, EXAMPLES = 128, 8, 8
+BATCH = 128
+TAGS_SHOWN = 8
+EXAMPLES = 8
 
 
-@step("summaries")
-def caption(settings: Decoding, corpus: Path, model: list[Path], summaries: Path) -> None:
-    trained, written, examples = captioner(store.load(model[0].parent)), {}, []
-    for name, split in Corpus.load(corpus).held_out(settings.valid_documents).items():
+def caption_held_out(model: Captioner, corpus: Corpus, settings: Decoding) -> dict[str, Any]:
+    written = {}
+    examples = []
+    for name, split in corpus.held_out(settings.valid_documents).items():
         assert split.gallery
         shown = split.gallery.shown[: len(split), 0]
-        pictures = torch.as_tensor(split.gallery.features[shown], device=trained.device).float()
-        written[name] = [text for part in pictures.split(BATCH) for text in _search(trained, part, settings)]
+        pictures = torch.as_tensor(split.gallery.features[shown], device=model.device).float()
+        written[name] = [text for part in pictures.split(BATCH) for text in _search(model, part, settings)]
         if name == "test":
-            found = _examples(trained, pictures[:EXAMPLES], settings)
+            found = _examples(model, pictures[:EXAMPLES], settings)
             examples = [{"picture": split.gallery.names[n]} | e for n, e in zip(shown, found, strict=False)]
-    write_json(summaries, {"summaries": written, "examples": examples})
-
-
-def captioner(model: Model) -> Captioner:
-    if not isinstance(model, Captioner):
-        raise UserError("This model was not trained on captions. Name an `scn` or a `caption-lstm`.")
-    return model
+    return {"summaries": written, "examples": examples}
 
 
 @torch.no_grad()
@@ -50,11 +41,9 @@ def describe(
     swaps: Sequence[tuple[str, str]] = (),
 ) -> dict[str, Any]:
     """The tags and the caption of one picture [F], after `swaps` of tags and new `values` for them."""
-    names, tags = (
-        [model.lexicon.words[index] for index in model.lexicon.topic_words],
-        model.tags(picture[None]),
-    )
-    if (values or swaps) and not model.tagger:
+    names = [model.lexicon.words[index] for index in model.lexicon.topic_words]
+    tags = model.tags(picture[None])
+    if (values or swaps) and not tags.numel():
         raise UserError("This model has no tags to change. Name an `scn`.")
     for pair in swaps:
         places = [_place(tag, names) for tag in pair]
@@ -77,7 +66,8 @@ def _search(model: Captioner, pictures: Tensor, search: Search, tags: Tensor | N
 def _place(tag: str, names: list[str]) -> int:
     if tag.lower() not in names:
         close = difflib.get_close_matches(tag.lower(), names)
-        raise UserError(f"There is no tag `{tag}`." + f" Did you mean {' or '.join(close)}?" * bool(close))
+        hint = f" Did you mean {' or '.join(close)}?" if close else ""
+        raise UserError(f"There is no tag `{tag}`.{hint}")
     return names.index(tag.lower())
 
 
@@ -86,7 +76,8 @@ def _examples(model: Captioner, pictures: Tensor, search: Search) -> list[dict[s
     found = [describe(model, picture, search, {}) for picture in pictures]
     for picture, example, following in zip(pictures, found, [*found[1:], found[0]], strict=True):
         foreign = next((tag for tag in following["tags"] if tag not in example["tags"]), None)
-        own, example["edits"] = next(iter(example["tags"]), None), {}
+        own = next(iter(example["tags"]), None)
+        example["edits"] = {}
         if own and foreign:
             edits: Any = {f"drop {own}": [{own: 0}], f"swap {own} for {foreign}": [{}, [(own, foreign)]]}
             for name, edit in (edits | {f"set {foreign}": [{foreign: 1}]}).items():

@@ -41,7 +41,8 @@ def _shares(topics: Topics, count: int) -> list[tuple[object, float]]:
 
 def _number(model: Model, topic: object) -> int:
     """A word stands for the topic in which it is most probable."""
-    count, beta = model.architecture.topics, model.beta()
+    count = model.architecture.topics
+    beta = model.beta()
     if isinstance(topic, str) and beta is not None:
         words = [model.lexicon.words[index] for index in model.lexicon.topic_words]
         if (word := topic.strip().lower()) not in words:

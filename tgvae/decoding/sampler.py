@@ -11,17 +11,18 @@ from tgvae.corpus.prepared import END, UNKNOWN
 from tgvae.decoding.guide import Guide
 from tgvae.device import fast_arithmetic, fast_dtype
 from tgvae.kernels.scoring import LOG2_E
-from tgvae.models.base import Model
+from tgvae.models.base import TextModel
 from tgvae.progress import bar
 
-MAX_WORDS, BLOCK = 100, 64
+MAX_WORDS = 100
+BLOCK = 64
 AS_TRAINED = Drawing()
 BATCH = {"cpu": 500, "cuda": 5000}
 
 
 @torch.no_grad()
 def sample(
-    model: Model, count: int, topics: Tensor | None = None, drawing: Drawing = AS_TRAINED
+    model: TextModel, count: int, topics: Tensor | None = None, drawing: Drawing = AS_TRAINED
 ) -> list[str]:
     """Draw sentences from the prior, or under `topics`: weights [T] for all, or [count, T]."""
     model.eval()
@@ -41,11 +42,12 @@ def sample(
 
 
 def _decode(
-    model: Model, code: Tensor, state: Tensor | None, drawing: Drawing, guide: Guide | None
+    model: TextModel, code: Tensor, state: Tensor | None, drawing: Drawing, guide: Guide | None
 ) -> tuple[Tensor, Tensor]:
     """Words [B, MAX_WORDS + 1] padded with END, and the last states. Ended sentences leave the batch."""
     sentences = torch.full((len(code), MAX_WORDS + 1), END, device=code.device)
-    alive, words = torch.arange(len(code), device=code.device), sentences[:, 0].clone()
+    alive = torch.arange(len(code), device=code.device)
+    words = sentences[:, 0].clone()
     state = None if state is None else state[:, : len(code)]
     weights = model.decoder.output.weights().to(fast_dtype(code.device))
     for position in range(MAX_WORDS):
@@ -63,7 +65,10 @@ def _decode(
         going = (words != END).nonzero()[:, 0]
         if not len(going):
             break
-        alive, words, code, state = alive[going], words[going], code[going], state[:, going]
+        alive = alive[going]
+        words = words[going]
+        code = code[going]
+        state = state[:, going]
     return sentences, last_states
 
 

@@ -5,7 +5,7 @@ from collections import defaultdict
 from dataclasses import replace
 from functools import partial
 from itertools import count
-from pathlib import Path
+from typing import Any
 
 import numpy as np
 import torch
@@ -14,45 +14,35 @@ from tgvae.config.decoding import Decoding, Search
 from tgvae.corpus.gallery import Gallery
 from tgvae.corpus.prepared import END, Corpus, Split
 from tgvae.decoding.beam import beam_search
-from tgvae.errors import UserError
-from tgvae.files import write_json
-from tgvae.lineage.step import step
-from tgvae.models import store
-from tgvae.models.base import Model
-from tgvae.models.seq2seq import Seq2Seq
+from tgvae.models.summarisers.base import Summariser
 from tgvae.progress import tracked
 
 BATCH = {"cpu": 64, "cuda": 512}
 
 
-@step("summaries")
-def summarise(settings: Decoding, corpus: Path, model: list[Path], summaries: Path) -> None:
-    trained, prepared = store.load(model[0].parent), Corpus.load(corpus)
-    held_out = prepared.held_out(settings.valid_documents)
-    found = {name: search_split(trained, split, settings) for name, split in held_out.items()}
-    content = {
-        "summaries": {
-            name: [" ".join(prepared.spell(ids)) for ids in each] for name, (each, _) in found.items()
-        },
-        "chosen": {name: chosen for name, (_, chosen) in found.items() if chosen},
-    }
-    write_json(summaries, content | {"topics": trained.topics(), "components": trained.components()})
+def summarise_held_out(model: Summariser, corpus: Corpus, settings: Decoding) -> dict[str, Any]:
+    summaries = {}
+    chosen = {}
+    for name, split in corpus.held_out(settings.valid_documents).items():
+        found, pictures = search_split(model, split, settings)
+        summaries[name] = [" ".join(corpus.spell(ids)) for ids in found]
+        if pictures:
+            chosen[name] = pictures
+    about_topics = {"topics": model.topics(), "components": model.components()}
+    return {"summaries": summaries, "chosen": chosen} | about_topics
 
 
-def summary_ids(model: Model, split: Split, search: Search) -> list[list[int]]:
+def summary_ids(model: Summariser, split: Split, search: Search) -> list[list[int]]:
     return search_split(model, split, search)[0]
 
 
 @torch.no_grad()
-def search_split(model: Model, split: Split, search: Search) -> tuple[list[list[int]], list[int]]:
+def search_split(model: Summariser, split: Split, search: Search) -> tuple[list[list[int]], list[int]]:
     """Each document's summary and, from a model that sees pictures, the place of the one that it picks."""
-    if not isinstance(model, Seq2Seq):
-        raise UserError(
-            "This model was not trained on summaries. Name a summariser, or use `tgvae generate`."
-        )
     if not len(split):
         return [], []
-    pairs, size = model.eval().pieces(split), len(model.lexicon.words)
+    pairs = model.eval().pieces(split)
+    size = len(model.lexicon.words)
     found: dict[int, list[int]] = {}
     chosen: dict[int, int] = {}
     by_length = (pairs.table[:, 0] - pairs.source_starts).argsort(stable=True)  # so that little is padding
@@ -67,7 +57,7 @@ def search_split(model: Model, split: Split, search: Search) -> tuple[list[list[
 
 
 def summarise_tokens(
-    model: Model, sources: list[list[str]], search: Search, gallery: Gallery | None = None
+    model: Summariser, sources: list[list[str]], search: Search, gallery: Gallery | None = None
 ) -> tuple[list[list[str]], list[int]]:
     """Summaries of any tokenised sentences, and the pictures chosen. An empty source has an empty summary."""
     words = model.lexicon.words
@@ -77,7 +67,8 @@ def summarise_tokens(
         [np.array([*(ids[mask(word)] for word in source), END, END], np.int32) for source in sources]
     )
     spelling = {index: word for word, index in ids.items()}
-    summaries, (found, chosen) = [], search_split(model, replace(split, gallery=gallery), search)
+    found, chosen = search_split(model, replace(split, gallery=gallery), search)
+    summaries = []
     for source, summary in zip(sources, found, strict=True):
         # A masked number is the source's first like it.
         unmasked = {mask(word): word for word in reversed(source)}

@@ -10,16 +10,14 @@ from typing import Any
 
 import numpy as np
 
-from tgvae.config.external import KINDS, Outside
+from tgvae.config.external import KINDS, ExternalScoring
 from tgvae.corpus.own import tables
 from tgvae.corpus.own.columns import as_text
-from tgvae.corpus.own.decoding import lines
 from tgvae.corpus.own.members import Member
 from tgvae.corpus.prepared import END, SPECIAL_WORDS, UNKNOWN, Corpus, fingerprint
 from tgvae.errors import UserError
 from tgvae.external.export import items
-from tgvae.files import write_json
-from tgvae.lineage.step import step
+from tgvae.lines import lines
 from tgvae.metrics.samples import bleu_scores, references_of
 from tgvae.metrics.score import Score, blocks, signature
 from tgvae.metrics.summaries import scored_summaries
@@ -27,26 +25,22 @@ from tgvae.metrics.summaries import scored_summaries
 Rows = dict[str, dict[str, Any]]  # by id
 
 
-@step("scores")
-def external(settings: Outside, corpus: Path, given: list[Path], scores: Path) -> None:
-    prepared = Corpus.load(corpus)
-    output = _call(settings, prepared) if settings.python else dict(map(_read, settings.kinds, given))
-    wanted = {"summaries"} if prepared.notes.get("pairs") else {"log_probs", "samples"}
+def scored_output(settings: ExternalScoring, corpus: Corpus, given: list[Path]) -> dict[str, Any]:
+    output = _call(settings, corpus) if settings.python else dict(map(_read, settings.kinds, given))
+    wanted = {"summaries"} if corpus.is_paired else {"log_probs", "samples"}
     if not isinstance(output, dict) or not wanted & output.keys() or output.keys() - set(KINDS):
         raise UserError(f"An outside model must give {' or '.join(sorted(wanted))} here, and no unknown key.")
-    if "summaries" in wanted:
-        content = _summaries(settings, prepared, _by_id(output["summaries"], "summaries", "summary"))
-    else:
-        found = _bleu(settings, prepared, list(output["samples"])) if "samples" in output else []
-        if "log_probs" in output:
-            found += _perplexities(
-                settings, prepared, _by_id(output["log_probs"], "log_probs", "tokens", "log_prob")
-            )
-        content = {"scores": [score._asdict() for score in found], "corpus": prepared.statistics()}
-    write_json(scores, content)
+    if corpus.is_paired:
+        return _summaries(settings, corpus, _by_id(output["summaries"], "summaries", "summary"))
+    found = _bleu(settings, corpus, list(output["samples"])) if "samples" in output else []
+    if "log_probs" in output:
+        found += _perplexities(
+            settings, corpus, _by_id(output["log_probs"], "log_probs", "tokens", "log_prob")
+        )
+    return {"scores": [score._asdict() for score in found], "corpus": corpus.statistics()}
 
 
-def _call(settings: Outside, corpus: Corpus) -> Any:
+def _call(settings: ExternalScoring, corpus: Corpus) -> Any:
     sys.path.insert(0, os.environ.get("TGVAE_PROJECT", "."))
     splits = {name: list(items(corpus, name)) for name in corpus.splits}
     for item in (item for name in splits.keys() - {"train", "valid"} for item in splits[name]):
@@ -79,7 +73,8 @@ def _covered(rows: Rows, corpus: Corpus, limits: dict[str, int | None]) -> dict[
     """The items to score, of the test split and of each other one that `rows` has begun."""
     if strangers := rows.keys() - {item["id"] for name in limits for item in items(corpus, name)}:
         raise UserError(
-            f"No held-out item has the id {min(strangers)}. Export the corpus again: snakemake -c1 export"
+            f"No held-out item has the id {min(strangers)}, so the outside model's output is for other "
+            "tokens. Export the corpus again with `snakemake -c1 export`, and run the model on that."
         )
     begun = {"test", *(name.partition("-")[0] for name in rows)}
     found = {name: list(items(corpus, name, limit)) for name, limit in limits.items() if name in begun}
@@ -90,7 +85,7 @@ def _covered(rows: Rows, corpus: Corpus, limits: dict[str, int | None]) -> dict[
     return found
 
 
-def _perplexities(settings: Outside, corpus: Corpus, rows: Rows) -> list[Score]:
+def _perplexities(settings: ExternalScoring, corpus: Corpus, rows: Rows) -> list[Score]:
     scores = []
     for name, sentences in _covered(rows, corpus, settings.documents).items():
         nats = np.bincount(
@@ -110,7 +105,8 @@ def _perplexities(settings: Outside, corpus: Corpus, rows: Rows) -> list[Score]:
 def _log_prob(item: dict[str, Any], rows: Rows) -> float:
     row = rows[item["id"]]
     try:
-        tokens, log_prob = float(row["tokens"]), float(row["log_prob"])
+        tokens = float(row["tokens"])
+        log_prob = float(row["log_prob"])
     except (TypeError, ValueError) as error:
         raise UserError(f"{item['id']} needs plain numbers, with a point for decimals: {error}.") from error
     if tokens != item["tokens"]:
@@ -123,7 +119,7 @@ def _log_prob(item: dict[str, Any], rows: Rows) -> float:
     return log_prob
 
 
-def _bleu(settings: Outside, corpus: Corpus, samples: list[str]) -> list[Score]:
+def _bleu(settings: ExternalScoring, corpus: Corpus, samples: list[str]) -> list[Score]:
     if len(samples) < settings.sentences:
         raise UserError(
             f"The outside model has {len(samples):,} samples and needs {settings.sentences:,}, as ours have: "
@@ -135,7 +131,7 @@ def _bleu(settings: Outside, corpus: Corpus, samples: list[str]) -> list[Score]:
     return bleu_scores(drawn, references_of(corpus, settings.scoring))
 
 
-def _summaries(settings: Outside, corpus: Corpus, rows: Rows) -> dict[str, Any]:
+def _summaries(settings: ExternalScoring, corpus: Corpus, rows: Rows) -> dict[str, Any]:
     limits = {name: len(split) for name, split in corpus.held_out(settings.valid_documents).items()}
     covered = _covered(rows, corpus, dict(limits))
     written = {

@@ -120,7 +120,8 @@ class _Recurrence(torch.autograd.Function):
     @staticmethod
     def forward(ctx: Any, given: Tensor, first: Tensor, weight: Tensor, bias: Tensor) -> Tensor:
         """`given` [L, B, 3H] and the first state [B, H] -> the states [L, B, H]."""
-        length, (batch, size) = len(given), first.shape
+        length = len(given)
+        batch, size = first.shape
         gates = given.new_empty(length, batch, 2 * size)  # r and z
         news = given.new_empty(length, batch, size)  # n
         recalled = given.new_empty(length, batch, size)  # r * own

@@ -10,7 +10,8 @@ BESIDE_MKL = torch.backends.mkl.is_available() and torch.backends.mkldnn.is_avai
 
 # Tensor cores want every side of a product to be a multiple of 8. On a CPU oneDNN compiles a kernel for each
 # new shape, so a side that changes from step to step is rounded much further.
-ALIGNMENT, COARSE = 8, 64
+ALIGNMENT = 8
+COARSE = 64
 
 
 def padded(size: int, multiple: int = ALIGNMENT) -> int:

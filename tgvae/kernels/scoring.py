@@ -24,7 +24,8 @@ class Scorer:
 
     @torch.no_grad()
     def __init__(self, weight: Tensor, bias: Tensor) -> None:
-        self.weight, self.bias = weight, bias
+        self.weight = weight
+        self.bias = bias
         self.tile_rows, self.tile_words = TILE[weight.device.type]
         rounds = fast_dtype(weight.device) == torch.bfloat16
         self.common = min(COMMON_WORDS, len(bias)) if rounds else len(bias)
@@ -33,7 +34,8 @@ class Scorer:
     @torch.no_grad()
     def __call__(self, features: Tensor, targets: Tensor) -> Tensor:
         """Features [..., F] and targets [...] -> their log probabilities [...]."""
-        rows, words = features.flatten(0, -2).float(), targets.flatten()
+        rows = features.flatten(0, -2).float()
+        words = targets.flatten()
         parts = math.ceil(len(rows) / self.tile_rows)
         with full_precision(rows.device):
             found = [
@@ -66,7 +68,8 @@ class Scorer:
         features = _side_by_side(rows, rows.new_ones(count))
         columns = F.pad(features, (0, 0, 0, padded(count) - count)).T.contiguous()
         block = self.tile_words * (self.tile_rows // count)
-        total, each = own.exp().masked_fill(targets < self.common, 0), torch.arange(count, device=rows.device)
+        total = own.exp().masked_fill(targets < self.common, 0)
+        each = torch.arange(count, device=rows.device)
         for number, weight in enumerate(self.rare.split(block)):
             odds = (weight @ columns).exp_()  # [block, N]
             place = targets - self.common - number * block

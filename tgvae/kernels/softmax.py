@@ -41,7 +41,9 @@ class _TargetLogProbs(torch.autograd.Function):
 
         chunk = _chunk_size(features.device)
         ctx.chunks = math.ceil(len(rows) / max(MIN_ROWS, chunk // words))
-        ctx.kept, room, found = [], KEPT_CHUNKS * chunk, []
+        ctx.kept = []
+        room = KEPT_CHUNKS * chunk
+        found = []
         for part, own in zip(rows.chunk(ctx.chunks), targets.chunk(ctx.chunks), strict=True):
             log_probs = _log_softmax(part, columns)  # [rows, V]
             found.append(log_probs[_places(own)])
@@ -55,7 +57,8 @@ class _TargetLogProbs(torch.autograd.Function):
     def backward(ctx: Any, d_log_probs: Tensor) -> tuple[Tensor, Tensor, Tensor, None]:
         rows, columns, targets = ctx.saved_tensors
         factors = -d_log_probs.to(rows.dtype)[:, None]
-        d_rows, d_columns = [], None
+        d_rows = []
+        d_columns = None
         for part, own, factor in zip(*(t.chunk(ctx.chunks) for t in (rows, targets, factors)), strict=True):
             log_probs = ctx.kept.pop(0) if ctx.kept else _log_softmax(part, columns)
             shortfall = log_probs[_places(own)].expm1()  # p - 1, exact also where p is nearly 1

@@ -1,1 +1,1 @@
-"""Where each file came from: what a step read, the code and settings it ran with, and on what."""
+"""What a lineage entry says of the code and the machine, and the graph that entries form."""

@@ -1,6 +1,5 @@
 """A study's lineage, read back as a graph in which a file is its name and its digest."""
 
-from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
@@ -12,24 +11,25 @@ Entry = dict[str, Any]
 
 
 class Graph:
-    def __init__(self, folder: Path, with_records: bool = True) -> None:
+    def __init__(self, folder: Path) -> None:
         self.folder = folder
         self.makers: dict[File, Entry] = {}
-        self.unreadable: list[str] = []
         # Published records come without the lineage folder, but carry their own.
-        records = sorted(folder.glob("records/*.json")) if with_records else []
-        for path in [*records, *sorted(folder.glob("lineage/*/*.json"))]:
+        for path in [*sorted(folder.glob("records/*.json")), *sorted(folder.glob("lineage/*/*.json"))]:
             name = path.relative_to(folder).as_posix()
             try:
                 content = read_json(path)
-                entries = (
-                    [content] if "step" in content else [*content["lineage"], _gathering(name, path, content)]
-                )
+                if "step" in content:
+                    # A record's job also reads the lineage that it quotes. That is no source of a number.
+                    read = {n: d for n, d in content["inputs"].items() if not n.startswith("lineage/")}
+                    entries = [content | {"inputs": read}]
+                else:
+                    parts = dict(parts_of(content["lineage"]))
+                    gathering = {"step": "record", "inputs": parts, "outputs": {name: sha256(path)}}
+                    entries = [*content["lineage"], gathering]
                 self.makers |= {file: entry for entry in entries for file in entry["outputs"].items()}
-            except FileNotFoundError:
-                continue  # Snakemake removes a job's outputs when that job starts
-            except (ValueError, KeyError, TypeError):
-                self.unreadable.append(name)
+            except (OSError, ValueError, KeyError, TypeError, AttributeError):
+                continue  # the audit names such a file
 
     @classmethod
     def around(cls, path: Path) -> tuple["Graph", File]:
@@ -38,7 +38,8 @@ class Graph:
         folder = next((parent for parent in path.parents if (parent / "lineage").is_dir()), None)
         if not folder:
             raise UserError(f"{path} is in no study. Name a file under results/STUDY.")
-        graph, file = cls(folder), (path.relative_to(folder).as_posix(), sha256(path))
+        graph = cls(folder)
+        file = (path.relative_to(folder).as_posix(), sha256(path))
         if file not in graph.makers:
             raise UserError(
                 f"No step wrote {file[0]} as it is now. `tgvae audit` tells whether it was altered."
@@ -60,21 +61,7 @@ class Graph:
         return list(found.values())
 
 
-def dependants(name: str, entries: list[Entry]) -> Iterator[str]:
-    """The files that were made from `name`, directly or not. `entries` have their sources first."""
-    affected = {name}
-    for entry in entries:
-        if affected.intersection(entry["inputs"]):
-            affected.update(entry["outputs"])
-            yield from entry["outputs"]
-
-
-def _gathering(name: str, path: Path, record: dict[str, Any]) -> Entry:
-    """A record cannot hold the entry of its own making. Its parts are the files that nothing in it read."""
-    read = {file for entry in record["lineage"] for file in entry["inputs"]}
-    made = (file for entry in record["lineage"] for file in entry["outputs"].items())
-    return {
-        "step": "record",
-        "inputs": {n: d for n, d in made if n not in read},
-        "outputs": {name: sha256(path)},
-    }
+def parts_of(lineage: list[Entry]) -> list[File]:
+    """The files that a record joins: those in its lineage that no step of it read."""
+    read = {name for entry in lineage for name in entry["inputs"]}
+    return [file for entry in lineage for file in entry["outputs"].items() if file[0] not in read]

@@ -21,7 +21,8 @@ def reference_bleu(samples: Sentences, references: Sentences) -> list[Score]:
     """test_bleu2 to test_bleu5: each sample against all references at once."""
     if not samples or not references:
         raise UserError("BLEU needs at least one sample and one reference, one a line.")
-    size, matches = len(samples), []
+    size = len(samples)
+    matches = []
     for gram, sentence, count in _ngram_counts([*samples, *references], 5):
         ours = sentence < size
         highest = np.zeros(gram.max(initial=0) + 1, int)
@@ -39,7 +40,9 @@ def self_bleu(samples: Sentences) -> list[Score]:
     matches = []
     for gram, sentence, count in _ngram_counts(samples, 4):
         order = np.lexsort((count, gram))
-        gram, sentence, count = gram[order], sentence[order], count[order]
+        gram = gram[order]
+        sentence = sentence[order]
+        count = count[order]
         # Only the sentence that holds an n-gram most often is clipped, at the count of the runner-up.
         runner_up = np.where(np.diff(gram, prepend=-1) == 0, np.roll(count, 1), 0)
         leads = np.diff(gram, append=-1) != 0
@@ -59,7 +62,9 @@ def _ngram_counts(sentences: Sentences, orders: int) -> Iterator[tuple[np.ndarra
     words = np.array([ids.setdefault(word, len(ids)) for word in chain.from_iterable(sentences)], int)
     lengths = _lengths(sentences)
     sentence = np.repeat(np.arange(len(sentences)), lengths)
-    start, gram, stop = np.arange(len(words)), words, lengths.cumsum()[sentence]
+    start = np.arange(len(words))
+    gram = words
+    stop = lengths.cumsum()[sentence]
     for n in range(1, orders + 1):
         if n > 1:
             fits = start + n <= stop[start]

@@ -3,34 +3,29 @@
 import math
 from collections import Counter
 from collections.abc import Sequence
-from pathlib import Path
 from statistics import mean
+from typing import Any
 
 import numpy as np
-from rouge_score.rouge_scorer import _score_lcs
 
-from tgvae.config.base import Settings
 from tgvae.corpus.prepared import Corpus
-from tgvae.files import read_json, write_json
-from tgvae.lineage.step import step
 from tgvae.metrics.corpus_bleu import corpus_bleu
+from tgvae.metrics.rouge import BY_WORDS
 from tgvae.metrics.score import Score, blocks, signature
 
 Words = Sequence[str]
-ORDERS, RECALL_WEIGHT, LENGTH_SIGMA = 4, 1.2, 6
+ORDERS = 4
+RECALL_WEIGHT = 1.2
+LENGTH_SIGMA = 6
 
 
-@step("scores")
-def score_captions(settings: Settings, corpus: Path, summaries: Path, scores: Path) -> None:
-    prepared, written, found = Corpus.load(corpus), read_json(summaries), []
+def scored_captions(corpus: Corpus, written: dict[str, Any]) -> dict[str, Any]:
+    found = []
     for name, texts in written.pop("summaries").items():
-        references = [
-            list(map(prepared.spell, each)) for each in prepared.splits[name].head(len(texts)).pairs()
-        ]
-        found += [
-            score._replace(split=name) for score in caption_scores([t.split() for t in texts], references)
-        ]
-    write_json(scores, written | {"scores": [s._asdict() for s in found], "corpus": prepared.statistics()})
+        references = [list(map(corpus.spell, each)) for each in corpus.splits[name].head(len(texts)).pairs()]
+        scores = caption_scores([text.split() for text in texts], references)
+        found += [score._replace(split=name) for score in scores]
+    return written | {"scores": [s._asdict() for s in found], "corpus": corpus.statistics()}
 
 
 def caption_scores(outputs: Sequence[Words], references: Sequence[Sequence[Words]]) -> list[Score]:
@@ -47,8 +42,9 @@ def caption_scores(outputs: Sequence[Words], references: Sequence[Sequence[Words
 
 def _rouge_l(output: Words, references: Sequence[Words]) -> float:
     """From the best precision and the best recall, which may be those of different references."""
-    each = [_score_lcs(reference, output) for reference in references]
-    precision, recall = max(s.precision for s in each), max(s.recall for s in each)
+    each = [BY_WORDS.score(reference, output)["rougeL"] for reference in references]
+    precision = max(s.precision for s in each)
+    recall = max(s.recall for s in each)
     return recall and (1 + RECALL_WEIGHT**2) * precision * recall / (recall + RECALL_WEIGHT**2 * precision)
 
 
@@ -64,7 +60,8 @@ def _cider(outputs: Sequence[Words], references: Sequence[Sequence[Words]]) -> n
         }
 
     def similarity(output: Words, reference: Words, n: int) -> float:
-        ours, theirs = weighted(output, n), weighted(reference, n)
+        ours = weighted(output, n)
+        theirs = weighted(reference, n)
         shared = sum(min(ours[gram], theirs[gram]) * theirs[gram] for gram in ours if gram in theirs)
         penalty = math.exp(-((len(output) - len(reference)) ** 2) / (2 * LENGTH_SIGMA**2))
         return shared and penalty * shared / math.hypot(*ours.values()) / math.hypot(*theirs.values())

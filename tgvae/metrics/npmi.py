@@ -11,7 +11,8 @@ from tgvae.errors import UserError
 from tgvae.metrics.score import Score, rounded, signature
 
 Topics = Sequence[Sequence[str]]
-WINDOW, TOPS = 20, (5, 10, 15, 20)
+WINDOW = 20
+TOPS = (5, 10, 15, 20)
 
 
 def npmi(topics: Topics, documents: Iterable[Sequence[str]]) -> Score:
@@ -31,9 +32,12 @@ def npmi_of_ids(topics: Topics, corpus: Corpus, splits: list[Split]) -> Score:
     topics, ids = _numbered(topics)
     index = np.fromiter(map(ids.get, corpus.lexicon.words + corpus.rare_words, repeat(-1)), np.int32)
     index[END] = -1
-    words, starts, windows = [], [], 0
+    words = []
+    starts = []
+    windows = 0
     for split in splits:
-        places, ends = np.flatnonzero((index >= 0)[split.tokens]), np.flatnonzero(split.tokens == END)
+        places = np.flatnonzero((index >= 0)[split.tokens])
+        ends = np.flatnonzero(split.tokens == END)
         gaps = (WINDOW - 1) * (np.searchsorted(split.bounds, places, "right") - 1)
         words.append(index[split.tokens[places]])
         starts.append(windows + places - np.searchsorted(ends, places) + gaps)
@@ -62,7 +66,8 @@ def _score(topics: Topics, ids: dict[str, int], word: np.ndarray, start: np.ndar
         words = [ids[word] for word in topic]
         joint = together[words][:, words].toarray() / windows
         independent = np.outer(alone[words], alone[words]) / windows**2
-        pairs, seen = np.zeros_like(joint), joint > 0  # an unseen pair scores 0
+        pairs = np.zeros_like(joint)  # an unseen pair scores 0
+        seen = joint > 0
         pairs[seen] = np.log(joint[seen] / independent[seen]) / -np.log(joint[seen])
         means.append(np.mean([pairs[np.triu_indices(min(top, len(words)), 1)].mean() for top in TOPS]))
     recipe = signature(window=WINDOW, top=",".join(map(str, TOPS)), unseen=0, windows=windows)
@@ -75,7 +80,8 @@ def _count_windows(word: np.ndarray, start: np.ndarray, size: int) -> tuple[np.n
     stop = start + WINDOW
     order = np.argsort(word, kind="stable")
     again = word[order[1:]] == word[order[:-1]]
-    earlier, later = order[:-1][again], order[1:][again]
+    earlier = order[:-1][again]
+    later = order[1:][again]
     stop[earlier] = np.minimum(stop[earlier], start[later])
 
     together = csr_array((size, size), dtype=int)

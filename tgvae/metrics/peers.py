@@ -6,8 +6,8 @@ import numpy as np
 
 from tgvae.config.scoring import Scoring
 from tgvae.corpus.prepared import Corpus
+from tgvae.corpus.topics import cohering, fit_lda, topics_by_em, topics_by_nmf
 from tgvae.metrics.topics import TOP
-from tgvae.models.parts.topic_fitting import cohering, fit_lda, topics_by_em, topics_by_nmf
 
 FITS = {
     "plsa": topics_by_em,  # ours, before cohering
@@ -20,7 +20,8 @@ def peer_topics(
     settings: Scoring, corpus: Corpus, count: int, strength: float
 ) -> Iterator[tuple[str, list[list[str]]]]:
     """Each peer that `settings` asks for by its name: as it comes, and after cohering of that `strength`."""
-    train, lexicon = corpus.splits["train"], corpus.lexicon
+    train = corpus.splits["train"]
+    lexicon = corpus.lexicon
     for name, fit in FITS.items():
         if getattr(settings, name):
             weights = fit(train, lexicon, count, settings.seed) + 1e-12

@@ -1,39 +1,35 @@
 """The perplexity of a trained model on both held-out splits."""
 
 import math
-from pathlib import Path
 
 import torch
 
 from tgvae.config.likelihood import Likelihood
 from tgvae.corpus.prepared import HELD_OUT, Corpus, Split, fingerprint
-from tgvae.files import write_json
-from tgvae.lineage.step import step
+from tgvae.device import true_float32
 from tgvae.metrics.score import Score, blocks, signature
-from tgvae.models import store
-from tgvae.models.base import Model
+from tgvae.models.base import TextModel
 from tgvae.models.batches import Pieces
 from tgvae.models.likelihood import BATCH, measure
 
 ACTIVE_VARIANCE = 0.01
-PILOT_TOKENS, PILOT_MARGIN = 10_000, 0.9  # the margin allows for other text to drift a little more
+PILOT_TOKENS = 10_000
+PILOT_MARGIN = 0.9  # allows for other text to drift a little more
 EXACT: dict[str, object] = {"estimator": "exact"}
 
 
-@step("likelihood")
-def perplexity(settings: Likelihood, corpus: Path, model: list[Path], likelihood: Path) -> None:
-    trained, splits = store.load(model[0].parent), Corpus.load(corpus).splits
-    with torch.backends.cudnn.flags(enabled=True, allow_tf32=False):  # true float32 in a GPU's GRU too
-        settings = settings.model_copy(update={"samples": enough_samples(trained, splits["valid"], settings)})
-        scores = [
-            score._replace(split=name)._asdict()
-            for name in HELD_OUT
-            for score in perplexities(trained, splits[name].head(settings.documents_of(name)), settings)
-        ]
-    write_json(likelihood, {"scores": scores})
+def held_out_perplexities(model: TextModel, corpus: Corpus, settings: Likelihood) -> list[Score]:
+    settings = settings.model_copy(
+        update={"samples": enough_samples(model, corpus.splits["valid"], settings)}
+    )
+    return [
+        score._replace(split=name)
+        for name in HELD_OUT
+        for score in perplexities(model, corpus.splits[name].head(settings.documents_of(name)), settings)
+    ]
 
 
-def enough_samples(model: Model, valid: Split, settings: Likelihood) -> int:
+def enough_samples(model: TextModel, valid: Split, settings: Likelihood) -> int:
     """The first power of two at which a little validation text shows no drift, or else the most allowed."""
     pieces = model.pieces(valid.head(int(valid.bounds.searchsorted(PILOT_TOKENS))))
     samples = 2 if settings.drift else settings.samples
@@ -44,7 +40,7 @@ def enough_samples(model: Model, valid: Split, settings: Likelihood) -> int:
     return min(samples, settings.samples)
 
 
-def perplexities(model: Model, split: Split, settings: Likelihood) -> list[Score]:
+def perplexities(model: TextModel, split: Split, settings: Likelihood) -> list[Score]:
     """Context comes from earlier sentences alone, except for `ppl_as_printed`."""
     pieces = model.pieces(split)
     totals = measure(model, pieces, settings.samples, settings.seed)
@@ -89,9 +85,10 @@ def perplexities(model: Model, split: Split, settings: Likelihood) -> list[Score
 
 
 @torch.no_grad()
-def active_units(model: Model, pieces: Pieces) -> Score:
+def active_units(model: TextModel, pieces: Pieces) -> Score:
     """Dimensions of z whose posterior mean varies from sentence to sentence (Burda et al. 2016)."""
     batches = (batch for _, batch in pieces.in_order(BATCH[model.device.type]))
-    means = torch.cat([model.expected_code(batch) for batch in batches])
+    with true_float32():
+        means = torch.cat([model.expected_code(batch) for batch in batches])
     count = int((means.var(0, correction=0) > ACTIVE_VARIANCE).sum())
     return Score("active_units", count, signature(variance=ACTIVE_VARIANCE, of=means.shape[1]))

@@ -24,27 +24,22 @@ def picture_scores(
     """
     train = corpus.splits["train"].head(FITTED_ON)
     assert train.gallery
-    shown, words = (
-        train.gallery.shown[: len(train)],
-        TfidfVectorizer(analyzer=list, max_features=5000, use_idf=True),
-    )
+    shown = train.gallery.shown[: len(train)]
+    words = TfidfVectorizer(analyzer=list, max_features=5000, use_idf=True)
     features = train.gallery.features.astype(np.float32)
     features = normalize(
         np.vstack([features - features[np.setdiff1d(shown, [NONE])].mean(0), 0 * features[0]])
     )
-    texts, targets = (
-        words.fit_transform(list(map(corpus.spell, train.documents()))),
-        sum(features[c] for c in shown.T),
-    )
+    texts = words.fit_transform(list(map(corpus.spell, train.documents())))
+    targets = sum(features[c] for c in shown.T)
     regression = Ridge(fit_intercept=False, solver="cholesky").fit(texts, normalize(targets))
     for name, places in chosen.items():
-        gallery, rows = corpus.splits[name].gallery, np.arange(len(places))
+        gallery = corpus.splits[name].gallery
+        rows = np.arange(len(places))
         assert gallery
-        picked, marked, present = (
-            gallery.shown[rows, places],
-            gallery.marked[rows],
-            gallery.shown[rows] != NONE,
-        )
+        picked = gallery.shown[rows, places]
+        marked = gallery.marked[rows]
+        present = gallery.shown[rows] != NONE
         expected = normalize(regression.predict(words.transform([text.split() for text in outputs[name]])))
         judged = marked.any(1)
         each = {

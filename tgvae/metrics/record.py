@@ -7,12 +7,8 @@ from pydantic import BaseModel, ValidationError
 
 from tgvae.config.scoring import Cell
 from tgvae.errors import UserError
-from tgvae.files import read_json, sha256, write_json
-from tgvae.lineage.graph import Graph
-from tgvae.lineage.step import step
+from tgvae.metrics.parts import FORMAT
 from tgvae.metrics.score import Score
-
-FORMAT = 1
 
 
 class Record(BaseModel):
@@ -28,6 +24,7 @@ class Record(BaseModel):
     lead_words: dict[str, int] = {}
     training: dict[str, Any] = {}
     lineage: list[dict[str, Any]]
+    withheld: bool = False  # it was published without the words of its corpus
 
     @classmethod
     def load(cls, path: Path) -> Self:
@@ -63,14 +60,3 @@ class Record(BaseModel):
         if metric == "ppl_elbo" and not self.score("kl", split):
             return self.score("ppl", split)
         return self.score(metric, split)
-
-
-@step("record")
-def record(settings: Cell, parts: list[Path], record: Path) -> None:
-    """Join what the cell's steps wrote under cells/CELL/, with their lineage back to the source."""
-    content: dict[str, Any] = {"format": FORMAT, "cell": settings.model_dump(), "scores": []}
-    for part in map(read_json, parts):
-        content |= part | {"scores": content["scores"] + part.get("scores", [])}
-    folder = parts[0].parents[2]
-    files = [(path.relative_to(folder).as_posix(), sha256(path)) for path in parts]
-    write_json(record, content | {"lineage": Graph(folder, with_records=False).entries(files)}, indent=None)

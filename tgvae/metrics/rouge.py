@@ -43,8 +43,8 @@ class ScriptStemmer(PorterStemmer):
 
 _stem = lru_cache(1 << 18)(ScriptStemmer(PorterStemmer.MARTIN_EXTENSIONS).stem)
 _as_given = SimpleNamespace(tokenize=lambda words: words)
-_by_words = RougeScorer(["rouge1", "rougeL"], tokenizer=_as_given)
-_by_pairs = RougeScorer(["rouge2"], tokenizer=_as_given)
+BY_WORDS = RougeScorer(["rouge1", "rougeL"], tokenizer=_as_given)
+BY_PAIRS = RougeScorer(["rouge2"], tokenizer=_as_given)
 
 
 def rouge(
@@ -78,7 +78,8 @@ def rouge(
 
 def _resampled_means(items: np.ndarray) -> np.ndarray:
     """[metrics, items] -> [metrics, RESAMPLES]. As many resamples are drawn at once as fit the cache."""
-    random, count = np.random.default_rng(0), items.shape[1]
+    random = np.random.default_rng(0)
+    count = items.shape[1]
     groups = np.array_split(np.arange(RESAMPLES), min(RESAMPLES, 1 + RESAMPLES * count // 20_000))
     return np.hstack([items.take(random.integers(count, size=(len(g), count)), 1).mean(2) for g in groups])
 
@@ -94,7 +95,8 @@ def tokens(text: str, byte_limit: int | None = None, ascii_only: bool = False) -
 
 def _item(output: list[str], references: list[list[str]], recall: bool) -> list[float]:
     """Matches and sizes are pooled over the references, where rouge-score would take the best one."""
-    each, found = [_matches(output, reference) for reference in references], []
+    each = [_matches(output, reference) for reference in references]
+    found = []
     for name, order in ORDERS.items():
         size, *sizes = (max(0, len(words) - order + 1) for words in (output, *references))
         matches = sum(counts[name] for counts in each)
@@ -108,5 +110,5 @@ def _matches(output: list[str], reference: list[str]) -> dict[str, float]:
     shared = set(output).intersection(reference)
     ours = [word for word in output if word in shared]
     theirs = [word for word in reference if word in shared]
-    matches = {name: score.precision * len(ours) for name, score in _by_words.score(theirs, ours).items()}
-    return matches | {"rouge2": _by_pairs.score(reference, output)["rouge2"].precision * (len(output) - 1)}
+    matches = {name: score.precision * len(ours) for name, score in BY_WORDS.score(theirs, ours).items()}
+    return matches | {"rouge2": BY_PAIRS.score(reference, output)["rouge2"].precision * (len(output) - 1)}

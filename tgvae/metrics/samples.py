@@ -8,8 +8,6 @@ import numpy as np
 
 from tgvae.config.scoring import RealTextScoring, Scoring
 from tgvae.corpus.prepared import END, HELD_OUT, Corpus
-from tgvae.files import read_json, write_json
-from tgvae.lineage.step import step
 from tgvae.metrics.bleu import reference_bleu, self_bleu
 from tgvae.metrics.labels import LabelJudge
 from tgvae.metrics.score import Score, signature
@@ -19,46 +17,46 @@ from tgvae.metrics.topics import coherence, separation, topic_diversity
 Text = list[list[str]]
 
 
-@step("scores")
-def score(settings: Scoring, corpus: Path, samples: Path, reference: list[Path], scores: Path) -> None:
-    prepared, drawn = Corpus.load(corpus), read_json(samples)
-    prior, topics = _words(drawn["prior"]), drawn["topics"]
-    references = references_of(prepared, settings)
-    found = [*bleu_scores(prior, references), copied(prior, prepared)]
+def scored_samples(
+    settings: Scoring, corpus: Corpus, drawn: dict[str, Any], reference: list[Path]
+) -> dict[str, Any]:
+    prior = _words(drawn["prior"])
+    topics = drawn["topics"]
+    references = references_of(corpus, settings)
+    found = [*bleu_scores(prior, references), copied(prior, corpus)]
     shown = {key: drawn[key] for key in ("topics", "examples", "components")}
     shown["by_temperature"] = [
         _point(float(temperature), _words(sentences), references["test"])
         for temperature, sentences in drawn["by_temperature"].items()
     ]
     if topics:
-        found += _topic_scores(settings, drawn, prepared, reference)
-        judge = LabelJudge(prepared, np.array(drawn["beta"])) if prepared.labels else None
+        found += _topic_scores(settings, drawn, corpus, reference)
+        judge = LabelJudge(corpus, np.array(drawn["beta"])) if corpus.labels else None
         by_guidance = {float(g): list(map(_words, groups)) for g, groups in drawn["by_guidance"].items()}
-        curve = {g: _steering(topics, by_guidance[g], g, prepared, references, judge) for g in by_guidance}
+        curve = {g: _steering(topics, by_guidance[g], g, corpus, references, judge) for g in by_guidance}
         found += _named("steering", curve[drawn["guidance"]])
         found += mixing(topics, list(map(_words, drawn["by_pair"])), by_guidance[drawn["guidance"]])
         found += [judge.real] if judge else []
         if drawn["guidance"]:
             found += _named("steering_unguided", curve[0])
             shown["by_guidance"] = {g: [s._asdict() for s in point] for g, point in curve.items()}
-    write_json(scores, {"scores": [s._asdict() for s in found], "corpus": prepared.statistics(), **shown})
+    return {"scores": [s._asdict() for s in found], "corpus": corpus.statistics(), **shown}
 
 
-@step("scores")
-def score_real_text(settings: RealTextScoring, corpus: Path, scores: Path) -> None:
+def scored_real_text(settings: RealTextScoring, corpus: Corpus) -> dict[str, Any]:
     """What a perfect model would score: validation sentences stand in for samples."""
-    prepared = Corpus.load(corpus)
-    samples = _sentences(prepared, "valid", settings.sentences, settings.seed)
-    references = _sentences(prepared, "test", settings.references, settings.seed)
-    point = _point(1, _sentences(prepared, "valid", settings.per_temperature, settings.seed), references)
-    found = [s._asdict() for s in (*bleu_scores(samples, {"test": references}), copied(samples, prepared))]
-    write_json(scores, {"scores": found, "corpus": prepared.statistics(), "by_temperature": [point]})
+    samples = _sentences(corpus, "valid", settings.sentences, settings.seed)
+    references = _sentences(corpus, "test", settings.references, settings.seed)
+    point = _point(1, _sentences(corpus, "valid", settings.per_temperature, settings.seed), references)
+    found = [s._asdict() for s in (*bleu_scores(samples, {"test": references}), copied(samples, corpus))]
+    return {"scores": found, "corpus": corpus.statistics(), "by_temperature": [point]}
 
 
 def _topic_scores(
     settings: Scoring, drawn: dict[str, Any], corpus: Corpus, reference: list[Path]
 ) -> list[Score]:
-    topics, held_out = drawn["topics"], {name: corpus.splits[name] for name in HELD_OUT}
+    topics = drawn["topics"]
+    held_out = {name: corpus.splits[name] for name in HELD_OUT}
     found = [topic_diversity(topics), *coherence(topics, corpus, held_out, reference)]
     if drawn["components"]:
         found.append(separation(drawn["components"]))
@@ -98,12 +96,12 @@ def _words(sentences: list[str]) -> Text:
 
 def copied(samples: Text, corpus: Corpus) -> Score:
     """The share of samples that stand word for word in the training text."""
-    ids, tokens = (
-        {word: index for index, word in enumerate(corpus.lexicon.words)},
-        corpus.splits["train"].tokens,
-    )
+    ids = {word: index for index, word in enumerate(corpus.lexicon.words)}
+    tokens = corpus.splits["train"].tokens
     drawn = [np.array([ids[word] for word in sample], tokens.dtype).tobytes() for sample in samples]
-    text, size, ends = tokens.tobytes(), tokens.itemsize, np.flatnonzero(tokens == END).tolist()
+    text = tokens.tobytes()
+    size = tokens.itemsize
+    ends = np.flatnonzero(tokens == END).tolist()
     seen = set(drawn).intersection(text[size * (a + 1) : size * b] for a, b in pairwise(ends))
     return Score("copied", float(np.mean([each in seen for each in drawn])), signature(samples=len(drawn)))
 

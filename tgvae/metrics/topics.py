@@ -10,7 +10,8 @@ from tgvae.corpus.prepared import Corpus, Split
 from tgvae.metrics.npmi import npmi_of_ids
 from tgvae.metrics.score import Score, rounded, signature
 
-TOP, DRAWS = 20, 200  # words of a topic; draws from each of the prior's Gaussians
+TOP = 20  # words of a topic
+DRAWS = 200  # from each of the prior's Gaussians
 
 
 def coherence(
@@ -43,8 +44,10 @@ def topic_diversity(topics: Sequence[Sequence[str]]) -> Score:
 
 def separation(components: dict[str, list[list[float]]]) -> Score:
     """The share of draws from a topic's Gaussian that are likelier under it than under any other."""
-    mean, deviation = np.array(components["mean"]), np.array(components["deviation"]).clip(1e-4)
-    random, shares = np.random.default_rng(0), []
+    mean = np.array(components["mean"])
+    deviation = np.array(components["deviation"]).clip(1e-4)
+    random = np.random.default_rng(0)
+    shares = []
     for topic in range(len(mean)):
         z = random.normal(mean[topic], deviation[topic], (DRAWS, 1, mean.shape[1]))
         log_densities = -(((z - mean) / deviation) ** 2 / 2 + np.log(deviation)).sum(2)  # [DRAWS, T]

@@ -1,1 +1,1 @@
-"""One module per model, named after it, each a composition of `parts`."""
+"""One module for each model. `tgvae.py` is the paper's, and `catalogue.py` lists them all."""

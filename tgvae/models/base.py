@@ -1,7 +1,8 @@
-"""What the trainer, the sampler and the likelihood ask of a model."""
+"""What the trainer asks of every model, and what the sampler asks of a model of text."""
 
+import math
 from abc import ABC, abstractmethod
-from typing import NamedTuple
+from typing import ClassVar, NamedTuple, Self
 
 import numpy as np
 import torch
@@ -9,8 +10,10 @@ from torch import Tensor, nn
 
 from tgvae.config.model import Architecture
 from tgvae.corpus.prepared import Lexicon, Split
+from tgvae.errors import UserError
 from tgvae.models.batches import Batch, Pieces
 from tgvae.models.parts.decoder import Decoder
+from tgvae.models.parts.prior import Prior
 
 
 class Evidence(NamedTuple):
@@ -24,19 +27,44 @@ class Evidence(NamedTuple):
 
     @classmethod
     def exact(cls, log_likelihood: Tensor) -> "Evidence":
-        return cls(log_likelihood, log_likelihood, torch.zeros_like(log_likelihood), *[log_likelihood] * 2)
+        kl = torch.zeros_like(log_likelihood)
+        return cls(log_likelihood, log_likelihood, kl, log_likelihood, log_likelihood)
+
+    @classmethod
+    def weighted(cls, log_weights: Tensor, reconstruction: Tensor, kl: Tensor) -> "Evidence":
+        """From systematic importance samples [samples, B]. Every other one is such a sample too."""
+        halves = [_log_mean_exp(log_weights[start::2]) for start in range(min(2, len(log_weights)))]
+        elbo = reconstruction - kl
+        return cls(_log_mean_exp(log_weights), elbo, kl, elbo, torch.stack(halves).mean(0))
+
+
+def _log_mean_exp(values: Tensor) -> Tensor:
+    return values.logsumexp(0) - math.log(len(values))
 
 
 class Model(nn.Module, ABC):
-    """A decoder, and some way to choose the code that guides it."""
+    """A decoder, and a loss to train it by. `TextModel`, `Summariser` and `Captioner` say what it writes."""
 
+    writes: ClassVar[str]  # for messages
+    command: ClassVar[str]
     decoder: Decoder
-    sentences_in_a_row = 1  # how many the sampler draws before the decoder's state starts afresh
-    guidance = 0.0  # how strongly the sampler favours a topic's words, unless it is told otherwise
+    prior: Prior | None  # of a model with a latent code
 
     def __init__(self, architecture: Architecture, lexicon: Lexicon) -> None:
         super().__init__()
-        self.architecture, self.lexicon = architecture, lexicon
+        self.architecture = architecture
+        self.lexicon = lexicon
+        self.prior = None
+
+    @classmethod
+    def required(cls, model: "Model") -> Self:
+        """`model`, once it is found to have this interface."""
+        if not isinstance(model, cls):
+            raise UserError(
+                f"This model writes {model.writes}, and was not trained on {cls.writes}. "
+                f"Use `tgvae {model.command}`, or name another model."
+            )
+        return model
 
     @property
     def device(self) -> torch.device:
@@ -69,21 +97,19 @@ class Model(nn.Module, ABC):
     @abstractmethod
     def evidence(self, batch: Batch, samples: int) -> Evidence: ...
 
-    @abstractmethod
-    def draw_code(self, count: int, topics: Tensor | None = None) -> Tensor:
-        """[count, code]: from the prior, or under `topics`, [count, T] weights that sum to one."""
-
-    def expected_code(self, batch: Batch) -> Tensor:
-        """[B, Z]: the posterior mean of z. Without a latent code, Z is 0."""
-        return torch.zeros(len(batch.context), 0, device=self.device)
-
     def beta(self) -> Tensor | None:
         """[T, D]: each topic's distribution over the topic words, if the model has topics."""
-        return None
+        return self.prior.beta() if self.prior else None
 
+    @torch.no_grad()
     def components(self) -> dict[str, list[list[float]]]:
         """The prior's Gaussian for each topic, if it has them. Figure 2 is drawn from these."""
-        return {}
+        topics = self.architecture.topics
+        if not (self.prior and topics):
+            return {}
+        prior = self.prior.unconditional(1)
+        parts = {"mean": prior.mean, "deviation": (prior.log_var / 2).exp()}
+        return {name: part[0, :topics].double().round(decimals=4).tolist() for name, part in parts.items()}
 
     def topics(self, words: int = 20) -> list[list[str]]:
         """Each topic's most probable words."""
@@ -92,3 +118,20 @@ class Model(nn.Module, ABC):
             return []
         top = beta.argsort(dim=1, descending=True, stable=True)[:, :words].tolist()
         return [[self.lexicon.words[self.lexicon.topic_words[index]] for index in row] for row in top]
+
+
+class TextModel(Model):
+    """It writes sentences, each under a code that guides its decoder."""
+
+    writes = "sentences"
+    command = "generate"
+    sentences_in_a_row = 1  # how many the sampler draws before the decoder's state starts afresh
+    guidance = 0.0  # how strongly the sampler favours a topic's words, unless it is told otherwise
+
+    @abstractmethod
+    def draw_code(self, count: int, topics: Tensor | None = None) -> Tensor:
+        """[count, code]: from the prior, or under `topics`, [count, T] weights that sum to one."""
+
+    def expected_code(self, batch: Batch) -> Tensor:
+        """[B, Z]: the posterior mean of z. Without a latent code, Z is 0."""
+        return torch.zeros(len(batch.context), 0, device=self.device)

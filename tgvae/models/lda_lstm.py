@@ -6,12 +6,12 @@ from torch import Tensor
 
 from tgvae.config.model import Architecture
 from tgvae.corpus.prepared import Lexicon, Split
+from tgvae.corpus.topics import fit_lda
 from tgvae.device import full_precision
 from tgvae.models.batches import Batch
 from tgvae.models.lm import LanguageModel
 from tgvae.models.parts.decoder import Decoder
 from tgvae.models.parts.softmax import Softmax
-from tgvae.models.parts.topic_fitting import fit_lda
 
 INFERENCE_STEPS = 20
 
@@ -31,7 +31,8 @@ class LDALSTM(LanguageModel):
         self.register_buffer("likelihoods", torch.zeros(len(lexicon.topic_words) + 1, architecture.topics))
 
     def make_decoder(self) -> Decoder:
-        network, words = self.architecture.network, len(self.lexicon.words)
+        network = self.architecture.network
+        words = len(self.lexicon.words)
         output = ConcatenatingSoftmax(network.hidden + self.architecture.topics, words)
         return Decoder(network, words, output=output)
 

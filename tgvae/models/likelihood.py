@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 import torch
 
-from tgvae.device import seeded
+from tgvae.device import seeded, true_float32
 from tgvae.models.base import Model
 from tgvae.models.batches import Pieces
 from tgvae.progress import tracked
@@ -38,7 +38,7 @@ class Totals:
 @torch.no_grad()
 def measure(model: Model, pieces: Pieces, samples: int, seed: int) -> Totals:
     model.eval()
-    with seeded(seed), model.decoder.output.scoring():
+    with seeded(seed), true_float32(), model.decoder.output.scoring():
         batches = pieces.in_order(BATCH[model.device.type])
         scored = [(rows, torch.stack(model.evidence(batch, samples))) for rows, batch in tracked(batches)]
     rows = np.concatenate([rows for rows, _ in scored])

@@ -5,12 +5,12 @@ from torch import Tensor
 
 from tgvae.config.model import Architecture
 from tgvae.corpus.prepared import Lexicon
-from tgvae.models.base import Evidence, Model
+from tgvae.models.base import Evidence, TextModel
 from tgvae.models.batches import Batch
 from tgvae.models.parts.decoder import Decoder
 
 
-class LanguageModel(Model):
+class LanguageModel(TextModel):
     """The likelihood is exact, also in subclasses, whose code is a function of earlier sentences."""
 
     def __init__(self, architecture: Architecture, lexicon: Lexicon) -> None:

@@ -15,7 +15,8 @@ from tgvae.models.likelihood import BATCH
 from tgvae.models.lm import LanguageModel
 from tgvae.models.parts.pointer import NOTHING, BatchWithHistory, PiecesWithHistory
 
-ORDERS, EM_STEPS = 4, 100
+ORDERS = 4
+EM_STEPS = 100
 
 
 class CachingLanguageModel(LanguageModel):
@@ -68,7 +69,8 @@ def ngram_cache(history: Tensor, targets: Tensor, span: int) -> tuple[Tensor, Te
     windows = text.unfold(1, span + 1, 1)[:, -targets.shape[1] :]  # [B, L, span + 1]: each ends in a target
     is_target = windows[..., :-1] == windows[..., -1:]
     matches = windows[..., :-1] != NOTHING  # the places that follow the same n - 1 words as the target
-    seen, hits = [], []
+    seen = []
+    hits = []
     for back in range(1, ORDERS + 1):
         seen.append(matches.sum(2))
         hits.append((matches & is_target).sum(2))

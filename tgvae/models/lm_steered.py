@@ -40,7 +40,8 @@ class SteeredLanguageModel(LanguageModel):
 
     def make_decoder(self) -> Decoder:
         """With the random numbers of `lm`, so that training it gives that model's weights."""
-        decoder, hidden = super().make_decoder(), self.architecture.network.hidden
+        decoder = super().make_decoder()
+        hidden = self.architecture.network.hidden
         with seeded(0):
             output = SteeredSoftmax(hidden, len(self.lexicon.words), self.architecture.topics)
         output.weight = decoder.output.weight

@@ -16,7 +16,8 @@ from tgvae.files import read_json, write_json
 from tgvae.models.base import Model
 
 FORMAT = 2
-DESCRIPTION, WEIGHTS = "model.json", "weights.safetensors"
+DESCRIPTION = "model.json"
+WEIGHTS = "weights.safetensors"
 DAMAGE = (
     OSError,
     ValueError,

@@ -10,7 +10,10 @@ from tgvae.models.lm import LanguageModel
 from tgvae.models.parts.decoder import Decoder
 from tgvae.models.parts.softmax import Softmax
 
-WORD_SIZE, FILTERS, FILTER_WIDTH, TOPIC_SIZE = 50, 20, 2, 50
+WORD_SIZE = 50
+FILTERS = 20
+FILTER_WIDTH = 2
+TOPIC_SIZE = 50
 PREDICTED_WORDS = 3  # the topic model's loss counts as this many of the document's words
 REMEMBERED = 1024
 
@@ -31,7 +34,8 @@ class TDLM(LanguageModel):
 
     def __init__(self, architecture: Architecture, lexicon: Lexicon) -> None:
         super().__init__(architecture, lexicon)
-        words, topics = len(lexicon.topic_words), architecture.topics
+        words = len(lexicon.topic_words)
+        topics = architecture.topics
         self.embedding = nn.Embedding(words + 1, WORD_SIZE, padding_idx=words)
         self.embedding.weight.data *= 0.1
         self.convolution = nn.Linear(FILTER_WIDTH * WORD_SIZE, FILTERS)
@@ -41,7 +45,8 @@ class TDLM(LanguageModel):
         self.register_buffer("recent", torch.full((REMEMBERED, topics), 1 / topics))
 
     def make_decoder(self) -> Decoder:
-        network, words = self.architecture.network, len(self.lexicon.words)
+        network = self.architecture.network
+        words = len(self.lexicon.words)
         return Decoder(network, words, output=FusingSoftmax(network.hidden, words))
 
     def beta(self) -> Tensor:
@@ -58,7 +63,8 @@ class TDLM(LanguageModel):
     def loss(self, batch: Batch, kl_weight: Tensor) -> Tensor:
         attention = self.attention(batch)
         self.recent.copy_(torch.cat([attention.detach(), self.recent])[:REMEMBERED])
-        code, bag = attention @ self.topic_vectors, bag_of_words(batch.context, len(self.lexicon.topic_words))
+        code = attention @ self.topic_vectors
+        bag = bag_of_words(batch.context, len(self.lexicon.topic_words))
         shares = bag / bag.sum(1, keepdim=True).clamp(min=1)
         topic_loss = -PREDICTED_WORDS * (shares * self.to_words(code).log_softmax(1, torch.float32)).sum()
         return self.decoder.loss(batch, code) + topic_loss

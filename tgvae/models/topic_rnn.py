@@ -10,8 +10,8 @@ from tgvae.kernels.products import linear
 from tgvae.models.batches import Batch, bag_of_words
 from tgvae.models.lm import LanguageModel
 from tgvae.models.parts.decoder import Decoder
+from tgvae.models.parts.gaussian_encoder import GaussianEncoder
 from tgvae.models.parts.softmax import Softmax
-from tgvae.models.parts.topic_model import GaussianEncoder
 from tgvae.models.parts.varimax import varimax
 
 RULED_OUT = -30.0  # added to the logit of a word of the other class
@@ -44,7 +44,8 @@ class GatedSoftmax(Softmax):
             linear(self.given(one_hot.expand_as(log_gate), states, code), weights, self.bias)
             for one_hot in torch.eye(2, device=states.device)
         )
-        stop, topic = stop.log_softmax(2, torch.float32), topic.log_softmax(2, torch.float32)
+        stop = stop.log_softmax(2, torch.float32)
+        topic = topic.log_softmax(2, torch.float32)
         return torch.where(self.classes[:, 0] > 0, stop + log_gate[..., :1], topic + log_gate[..., 1:])
 
     def log_prob(self, states: Tensor, code: Tensor, targets: Tensor) -> Tensor:

@@ -11,9 +11,13 @@ from jinja2 import Environment, StrictUndefined
 from tgvae.config.corpus import Reading
 from tgvae.project.survey import FEWEST_DOCUMENTS, Survey
 
-BATCH, TOKENS_PER_PIECE, EPOCHS = 64, 20, 4
-FEWEST_STEPS, MOST_STEPS = 300, 20_000  # the most takes a few hours of a core
-MOST_WORDS, MOST_HELD_OUT = 20_000, 2000
+BATCH = 64
+TOKENS_PER_PIECE = 20
+EPOCHS = 4
+FEWEST_STEPS = 300
+MOST_STEPS = 20_000  # a few hours of a core
+MOST_WORDS = 20_000
+MOST_HELD_OUT = 2000
 HEADLINE = 15  # words. A longer summary is written from more than one sentence.
 
 
@@ -21,7 +25,8 @@ def config_text(
     name: str, found: Survey, reading: Reading, topics: int | None = None, **paths: str | None
 ) -> str:
     """`paths` has `corpus`, `stop_words` and `reference`."""
-    large, tokens = found.words > 5e6, 1.15 * found.words
+    large = found.words > 5e6
+    tokens = 1.15 * found.words
     long_summaries = found.summary_words > HEADLINE * found.pairs
     held_out = round(min(0.1, MOST_HELD_OUT / found.documents), 6)
     reading = reading.model_copy(update={"held_out": held_out})

@@ -7,14 +7,15 @@ from pathlib import Path
 from typing import Any
 
 from tgvae.config.corpus import FIRST_LINE, Reading
+from tgvae.corpus.encode import encode
 from tgvae.corpus.own.documents import Source
 from tgvae.corpus.prepared import END, SPECIAL_WORDS
 from tgvae.corpus.sentences import Document
-from tgvae.corpus.tokenise import encode
 from tgvae.errors import UserError
 from tgvae.progress import bar
 
-FEWEST_DOCUMENTS, SAMPLE = 20, 200
+FEWEST_DOCUMENTS = 20
+SAMPLE = 200
 COMMON_ENGLISH = {"the", "of", "and", "to", "is", "that", "it", "for", "with"}
 
 
@@ -29,19 +30,21 @@ class Survey:
 
 def survey(documents: Iterable[Document]) -> Survey:
     """One quick pass that tokenises nothing."""
-    found, common, sampled = Survey(), 0, 0
+    found = Survey()
+    common = 0
+    sampled = 0
     with bar("documents") as progress:
         for document in documents:
             if not (words := document.text.split()):
                 continue
             if found.documents < SAMPLE:
-                common, sampled = (
-                    common + sum(w.lower() in COMMON_ENGLISH for w in words),
-                    sampled + len(words),
-                )
-            summary = len("".join(document.summaries).split())
-            found.documents, found.words = found.documents + 1, found.words + len(words)
-            found.pairs, found.summary_words = found.pairs + bool(summary), found.summary_words + summary
+                common += len([word for word in words if word.lower() in COMMON_ENGLISH])
+                sampled += len(words)
+            found.documents += 1
+            found.words += len(words)
+            if summary := "".join(document.summaries).split():
+                found.pairs += 1
+                found.summary_words += len(summary)
             progress.update()
     if found.documents < FEWEST_DOCUMENTS:
         raise UserError(
@@ -56,11 +59,12 @@ def with_titles(path: Path, reading: Reading) -> Reading:
     """Take the first line of each file for its title, if nearly all are short and stand alone."""
     source = Source(path, reading)
     tops = [document.text.lstrip().split("\n", 2) for document in islice(source, SAMPLE)]
-    titled = sum(
-        len(top) == 3 and len(top[0]) < 150 and not top[0].endswith(".") and not top[1].strip()
+    titled = [
+        top
         for top in tops
-    )
-    is_titled = source.form == "a document a file" and not reading.summary and titled > 0.9 * len(tops)
+        if len(top) == 3 and len(top[0]) < 150 and not top[0].endswith(".") and not top[1].strip()
+    ]
+    is_titled = source.form == "a document a file" and not reading.summary and len(titled) > 0.9 * len(tops)
     return reading.model_copy(update={"summary": FIRST_LINE}) if is_titled else reading
 
 

@@ -13,7 +13,9 @@ OURS = "(ours, not the paper's claim)"
 TOPIC_BASELINES = ("lda-lstm", "topic-rnn", "tdlm")
 BOUNDS = {"ppl_elbo": "by the ELBO", "ppl": "by importance weighting"}
 SEPARATE = 0.9  # the `separation` from which the prior's Gaussians count as separate clusters
-FREE_BITS, NO_DIVERSITY = "free-bits", "no-diversity"  # the variants that some claims need
+# The variants that some claims need.
+FREE_BITS = "free-bits"
+NO_DIVERSITY = "no-diversity"
 
 
 class Claim(NamedTuple):
@@ -32,13 +34,15 @@ class Claims:
     """Those that concern one dataset."""
 
     def __init__(self, results: Results, dataset: str) -> None:
-        self.results, self.dataset = results, dataset
+        self.results = results
+        self.dataset = dataset
 
     def on_text(self) -> Iterator[Claim]:
         for metric, bound in BOUNDS.items():
             for claim in self._perplexity(metric):
                 yield claim._replace(text=f"{claim.text}, {bound}")
-        tgvae, vae = self.best("tgvae", "ppl_elbo"), self.best("vae", "ppl_elbo")
+        tgvae = self.best("tgvae", "ppl_elbo")
+        vae = self.best("vae", "ppl_elbo")
         yield Claim("TGVAE has a larger KL than the VAE (Table 3)", "kl", tgvae, vae)
         yield from self._samples()
         yield from self._topics()
@@ -46,7 +50,8 @@ class Claims:
         yield from self._outside("ppl")
 
     def on_summaries(self) -> Iterator[Claim]:
-        tgvae, seq2seq = self.best("tgvae", "rouge1"), self.best("seq2seq", "rouge1")
+        tgvae = self.best("tgvae", "rouge1")
+        seq2seq = self.best("seq2seq", "rouge1")
         yield Claim("TGVAE beats seq2seq", "rouge1", tgvae, seq2seq)
         yield from self._against_plain_prior("rouge1", "var-seq2seq", "var-seq2seq")
         yield self._more("More topics help", "rouge1", "tgvae", "topics")
@@ -83,7 +88,8 @@ class Claims:
                 )
 
     def _samples(self) -> Iterator[Claim]:
-        tgvae, vae = self.best("tgvae", "test_bleu4"), self.best("vae", "test_bleu4")
+        tgvae = self.best("tgvae", "test_bleu4")
+        vae = self.best("vae", "test_bleu4")
         yield Claim("TGVAE has a higher test-BLEU than the VAE (Table 2)", "test_bleu4", tgvae, vae)
         yield Claim("TGVAE has a lower self-BLEU than the VAE (Table 2)", "self_bleu4", tgvae, vae)
         yield self._at_its_best("Topics steer what is generated (Table 5)", "steering", "steering_shuffled")
@@ -129,7 +135,8 @@ class Claims:
                 yield Claim(f"{row} beats {rival.model}, on a budget that is not known", metric, row, rival)
 
     def _against_plain_prior(self, metric: str, model: str, name: str) -> Iterator[Claim]:
-        tgvae, rows = self.best("tgvae", metric), self.results.rows_of(model) or [Row(model)]
+        tgvae = self.best("tgvae", metric)
+        rows = self.results.rows_of(model) or [Row(model)]
         groups = {
             name: [row for row in rows if not row.flows],
             f"{name} with a flow": [row for row in rows if row.flows],
@@ -165,3 +172,6 @@ class Claims:
 
         row = max(rows, key=margin, default=None)
         return Claim(text, metric, row, row, control, bar, len(rows))
+
+
+CLAIMS = {"text": Claims.on_text, "summaries": Claims.on_summaries, "captions": Claims.on_captions}  # by task

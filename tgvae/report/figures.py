@@ -12,11 +12,10 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import LogFormatter
 from sklearn.manifold import TSNE
 
-from tgvae.config.report import Report
 from tgvae.config.scoring import REAL_TEXT
-from tgvae.lineage.step import step
 from tgvae.metrics.record import Record
 from tgvae.metrics.topics import separation
+from tgvae.report.catalogue import FIGURES, has_topic_prior
 from tgvae.report.matching import FLUENCY, curve
 from tgvae.report.results import NOT_RUN, TOPICS_SHOWN, Results, Row, topic_name
 
@@ -31,16 +30,13 @@ STYLE = {
 PRIOR_SAMPLES = 1000
 
 
-@step("figures")
-def figures(settings: Report, records: list[Path], figures: list[Path]) -> None:
-    results = Results.load(settings, records)
+def save_figures(results: Results, paths: list[Path]) -> None:
+    """Each path is named after a figure of the catalogue."""
     with matplotlib.rc_context(STYLE):  # type: ignore[arg-type]
-        drawn = {"training": training(results), "figure2": prior_map(results)}
-        drawn |= {"temperature": temperature(results.text()), "collapse": collapse(results.text())}
-        drawn |= {"guidance": guidance(results.text()), "flow": printed_bound(results.text())}
+        drawn = {name: results.shown_as(FIGURES[name]) for name in dict.fromkeys(path.stem for path in paths)}
         for axes in (axes for figure in drawn.values() for axes in figure.axes if not axes.has_data()):
             axes.text(0.5, 0.5, NOT_RUN, ha="center", transform=axes.transAxes)
-        for path in figures:
+        for path in paths:
             drawn[path.stem].savefig(path, metadata={"CreationDate": None})
 
 
@@ -146,7 +142,7 @@ def collapse(results: Results) -> Figure:
 
 
 def prior_map(results: Results) -> Figure:
-    shown = [(d, row, record) for d, row, record in results.showcases("tgvae", "tgvae-plus") if record]
+    shown = [(d, row, record) for d, row, record in results.showcases(has_topic_prior) if record]
     columns = min(3, max(1, len(shown)))
     figure = Figure((max(7, 5.2 * columns), 6 * max(1, -(-len(shown) // columns))), layout="constrained")
     figure.suptitle(
@@ -170,7 +166,8 @@ def _map_components(axes: Axes, record: Record) -> float:
     z = np.random.default_rng(0).normal(mean[topic], deviation[topic])
     points = TSNE(init="random", max_iter=500, random_state=0).fit_transform(z)
     for index in range(len(mean)):
-        own, colour = points[topic == index], f"C{index}"
+        own = points[topic == index]
+        colour = f"C{index}"
         axes.scatter(own[:, 0], own[:, 1], s=9, color=colour, label=topic_name(record, index))
         box = {"boxstyle": "circle", "facecolor": "white", "edgecolor": colour}
         axes.annotate(str(index), tuple(np.median(own, 0)), ha="center", va="center", bbox=box)

@@ -88,9 +88,12 @@ class Table:
         return "\n".join(lines) + "\n"
 
     def _latex_groups(self) -> list[str]:
-        titles, rules, last = [], "", 0
+        titles = []
+        rules = ""
+        last = 0
         for group, columns in groupby(group for group, _ in self.columns):
-            first, last = last + 1, last + len(list(columns))
+            first = last + 1
+            last = last + len(list(columns))
             titles.append(rf"\multicolumn{{{last - first + 1}}}{{c}}{{{_latex(group)}}}")
             rules += rf"\cmidrule(lr){{{first}-{last}}}" if group else ""
         return [" & ".join(titles) + r" \\", rules] if rules else []

@@ -12,8 +12,11 @@ from tgvae.report.intervals import seed_interval
 from tgvae.report.published import Citations
 from tgvae.report.results import NOT_RUN, Origin, Results, Row
 
-NOT_APPLICABLE, SHORT, PUBLISHED = "–", "†", "– published"
-LOWER, HIGHER = -1, 1
+NOT_APPLICABLE = "–"
+SHORT = "†"
+PUBLISHED = "– published"
+LOWER = -1
+HIGHER = 1
 
 
 class Column(NamedTuple):
@@ -37,7 +40,8 @@ def score_table(
     table = Table(
         caption, [("", "Model"), *((dataset, column.title) for dataset, column in places)], [], [*notes]
     )
-    citations, metrics = Citations(results), [(dataset, column.metric) for dataset, column in places]
+    citations = Citations(results)
+    metrics = [(dataset, column.metric) for dataset, column in places]
     table.rows += [
         [f"{row} {PUBLISHED}", *line] for row in published_only if (line := citations.entries(row, metrics))
     ]
@@ -50,11 +54,16 @@ def score_table(
         if published := citations.entries(row, metrics):
             table.rows.append([PUBLISHED, *published])
     text = "".join(entry for line in table.rows for entry in line)
-    outside = "external: made outside tgvae, which checked its ids and token counts, and nothing else."
-    table.notes += [outside] * any(row.variant == EXTERNAL for row in rows)
-    table.notes += ["Mean ± standard deviation over seeds."] * ("±" in text)
-    table.notes += ["Bold: ahead of every other model by more than a 95% interval over seeds."] * any(best)
-    table.notes += [f"{SHORT} A short run, on a smaller budget than the largest."] * (SHORT in text)
+    if any(row.variant == EXTERNAL for row in rows):
+        table.notes.append(
+            "external: made outside tgvae, which checked its ids and token counts, and nothing else."
+        )
+    if "±" in text:
+        table.notes.append("Mean ± standard deviation over seeds.")
+    if any(best):
+        table.notes.append("Bold: ahead of every other model by more than a 95% interval over seeds.")
+    if SHORT in text:
+        table.notes.append(f"{SHORT} A short run, on a smaller budget than the largest.")
     table.notes += [*_signatures(results, rows, columns[0].metric), *citations.notes()]
     return table
 
@@ -66,11 +75,13 @@ def entry_of(results: Results, dataset: str, row: Row, column: Column) -> str:
     if max(values) >= 1e5:  # statistics would overflow, and mean nothing
         text = " to ".join(dict.fromkeys(f"{value:.0e}" for value in (min(values), max(values))))
     else:
-        text = " ± ".join(f"{f(values):.{column.digits}f}" for f in (mean, stdev)[: len(values)])
+        text = f"{mean(values):.{column.digits}f}"
+        if len(values) > 1:
+            text += f" ± {stdev(values):.{column.digits}f}"
     scores = (record.score(column.metric, results.split) for record in results.records(dataset, row))
     if intervals := [score.interval for score in scores if score and score.interval]:
         text += " ({:.1f}–{:.1f})".format(*np.mean(intervals, 0))
-    return text + SHORT * results.is_short(dataset, row)
+    return text + SHORT if results.is_short(dataset, row) else text
 
 
 def _best(results: Results, dataset: str, rows: list[Row], column: Column) -> Row | None:
@@ -95,5 +106,6 @@ def _signatures(results: Results, rows: list[Row], metric: str) -> list[str]:
         found = {
             score.signature: None for record in records if (score := record.score(metric, results.split))
         }
-        notes += [f"Signature on {dataset}: {'; '.join(found).replace('|', ' ')}."] * bool(found)
+        if found:
+            notes.append(f"Signature on {dataset}: {'; '.join(found).replace('|', ' ')}.")
     return notes

@@ -7,7 +7,8 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import stdtrit
 
-RESAMPLES, ERROR_RATE = 10_000, 0.05
+RESAMPLES = 10_000
+ERROR_RATE = 0.05
 
 
 class Spread(NamedTuple):

@@ -45,7 +45,8 @@ def _at_level(points: list[Point], level: float) -> list[Score]:
     """The best steering that is at least this fluent. A sampler can alternate between two strengths."""
     options = [(point, point, 1.0) for point in points if point[FLUENCY].value >= level]
     for first, second in pairwise(points):
-        before, after = first[FLUENCY].value, second[FLUENCY].value
+        before = first[FLUENCY].value
+        after = second[FLUENCY].value
         if min(before, after) < level < max(before, after):
             options.append((first, second, (level - after) / (before - after)))
     blends = [{m: _blend(a[m], b[m], share) for m in MATCHED if m in a} for a, b, share in options]

@@ -5,11 +5,11 @@ from pathlib import Path
 
 from jinja2 import Environment, StrictUndefined
 
-from tgvae.config.report import Page
 from tgvae.config.scoring import EXTERNAL
-from tgvae.lineage.step import step
 from tgvae.metrics.record import Record
+from tgvae.models.catalogue import entry_of
 from tgvae.report import run_tables
+from tgvae.report.catalogue import TABLES
 from tgvae.report.claims import OURS
 from tgvae.report.formats import Best, Marked
 from tgvae.report.gallery import galleries
@@ -21,33 +21,28 @@ from tgvae.report.verdicts import VERDICTS
 HERE = Path(__file__).parent
 
 
-@step("page")
-def page(
-    settings: Page,
-    records: list[Path],
-    figures: list[Path],
-    reference: list[Path],
-    pictures: list[Path],
-    page: Path,
-) -> None:
-    results = Results.load(settings, records)
+def render(
+    study: str, results: Results, published: Results, figures: list[Path], pictures: list[Path]
+) -> str:
+    cells = len(results.report.cells)
     finished = {record.cell.dataset for record in results.all}
     results = results.only(finished.__contains__)
     tables = build(results) | {"costs": run_tables.costs(results)}
-    tables["rerun"] = run_tables.beside(results, Results.load(settings, reference))
+    tables["rerun"] = run_tables.beside(results, published)
     origins = dict.fromkeys(found for table in tables.values() for found in table.origins.values())
     environment = Environment(
         autoescape=True, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True
     )
     environment.tests |= {"best": lambda e: isinstance(e, Best), "marked": lambda e: isinstance(e, Marked)}
     environment.tests["of_the_papers"] = lambda line: not any(mark in line[1] for mark in (OURS, EXTERNAL))
-    text = environment.from_string((HERE / "page.html").read_text("utf-8")).render(
+    return environment.from_string((HERE / "page.html").read_text("utf-8")).render(
         style=(HERE / "page.css").read_text("utf-8"),
-        study=settings.study,
-        cells=len(settings.cells),
+        study=study,
+        cells=cells,
         results=results,
         tested=with_matched_steering(results).by_test_set(),
         tables=tables,
+        catalogue=TABLES,
         traces={found: f"trace-{number}" for number, found in enumerate(origins)},
         figures={path.stem: base64.b64encode(path.read_bytes()).decode() for path in figures},
         galleries=galleries(results, pictures),
@@ -55,7 +50,6 @@ def page(
         NOT_RUN=NOT_RUN,
         VERDICTS=VERDICTS,
     )
-    page.write_text(text, "utf-8")
 
 
 def _with_topics(results: Results) -> dict[Origin, Record]:
@@ -70,4 +64,5 @@ def _with_topics(results: Results) -> dict[Origin, Record]:
 
 
 def _order(row: Row) -> tuple[bool, ...]:
-    return row.model != "tgvae-plus", row.model != "tgvae"
+    entry = entry_of(row.model)
+    return not entry.is_ours, "latent" not in entry.groups

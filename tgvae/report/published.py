@@ -42,7 +42,7 @@ class Citations:
     """Looks values up for one table, and numbers their sources."""
 
     def __init__(self, results: Results) -> None:
-        self.same_tokens = results.report.published_tokens
+        self.datasets = results.report.datasets
         self.sources: dict[str, int] = {}
         self.caveats: dict[str, None] = {}
 
@@ -58,7 +58,7 @@ class Citations:
         if not (value := _values().get((dataset, row._replace(sweep=""), metric))):
             return ""
         self.caveats |= dict.fromkeys(text for kind, text in PROTOCOLS.items() if kind in metric)
-        if dataset not in self.same_tokens:
+        if not self.datasets[dataset].has_published_tokens:
             self.caveats[
                 f"On {dataset}, published values are from other tokens and splits: a guide, not a rival."
             ] = None

@@ -3,16 +3,20 @@
 import math
 from collections import defaultdict
 from collections.abc import Callable
+from functools import cached_property
 from itertools import product
 from pathlib import Path
+from pkgutil import resolve_name
 from statistics import mean
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import pandas as pd
 
 from tgvae.config.report import Report
 from tgvae.config.scoring import LEAD, REAL_TEXT, Cell
 from tgvae.metrics.record import Record
+from tgvae.models.catalogue import entry_of
+from tgvae.report.catalogue import Exhibit
 
 COLUMNS = ["dataset", "model", "variant", "topics", "flows", "seed", "split", "metric", "value"]
 NOT_RUN = "not run"
@@ -33,11 +37,12 @@ class Row(NamedTuple):
         return cls(cell.model, cell.variant, cell.topics, cell.flows, cell.sweep)
 
     def __str__(self) -> str:
-        details = [f"K={self.flows}"] if self.flows or self.model == "tgvae" else []
+        entry = entry_of(self.model)
+        details = [f"K={self.flows}"] if self.flows or entry.usual_flows else []
         details += [f"T={self.topics}"] if self.topics else []
         details += [self.variant] if self.variant != "default" else []
         details += [self.sweep] if self.sweep else []
-        details += ["ours"] if self.model == "tgvae-plus" else []
+        details += ["ours"] if entry.is_ours else []
         return self.model.replace(REAL_TEXT, "real text") + (f" ({', '.join(details)})" if details else "")
 
 
@@ -51,7 +56,8 @@ class Origin(NamedTuple):
 
 class Results:
     def __init__(self, report: Report, records: list[Record]) -> None:
-        self.report, self.split = report, report.split
+        self.report = report
+        self.split = report.split
         self.datasets = list(dict.fromkeys(cell.dataset for cell in report.cells))
         found = {record.cell: record for record in records}
         self.all = [found[cell] for cell in report.cells if cell in found]
@@ -60,35 +66,61 @@ class Results:
         rows = [row for row in dict.fromkeys(map(Row.of, report.cells)) if row.model not in (REAL_TEXT, LEAD)]
         self.models = [row for row in rows if row.variant not in as_printed]
         self.faulty = [row for row in rows if row.variant in as_printed]
-        self._seeds: dict[tuple[str, Row], list[Record]] = defaultdict(list)
-        for record in self.all:
-            self._seeds[record.cell.dataset, Row.of(record.cell)].append(record)
 
     @classmethod
     def load(cls, report: Report, paths: list[Path]) -> "Results":
         return cls(report, [Record.load(path) for path in paths])
+
+    @cached_property
+    def scores(self) -> pd.DataFrame:
+        """One line for each score, with the columns of metrics.csv and its row."""
+        lines = []
+        for record in self.all:
+            cell = record.cell.model_dump() | {
+                "variant": record.cell.full_variant,
+                "row": Row.of(record.cell),
+            }
+            lines += [cell | score._asdict() for score in record.scores]
+        return pd.DataFrame(lines, columns=[*COLUMNS, "row"])
+
+    @cached_property
+    def _shown(self) -> pd.DataFrame:
+        """The scores on the split that the tables show, and those that use no split."""
+        return self.scores[self.scores.split.isin([self.split, ""])]
+
+    @cached_property
+    def _values(self) -> dict[tuple[str, Row, str], dict[int, float]]:
+        seeds = self._shown.seed.tolist()
+        values = self._shown.value.tolist()
+        groups = self._shown.groupby(["dataset", "row", "metric"], sort=False).indices
+        return {key: {seeds[line]: values[line] for line in lines} for key, lines in groups.items()}
+
+    @cached_property
+    def _records(self) -> dict[tuple[str, Row], list[Record]]:
+        cells = pd.DataFrame([(r.cell.dataset, Row.of(r.cell)) for r in self.all], columns=["dataset", "row"])
+        groups = cells.groupby(["dataset", "row"], sort=False).indices
+        return {key: [self.all[line] for line in lines] for key, lines in groups.items()}
 
     def only(self, wanted: Callable[[str], bool]) -> "Results":
         """The part of the study on some of its datasets."""
         cells = [cell for cell in self.report.cells if wanted(cell.dataset)]
         return Results(self.report.model_copy(update={"cells": cells}), self.all)
 
-    def text(self) -> "Results":
-        return self.only(lambda dataset: dataset not in (*self.report.paired, *self.report.captioned))
+    def of_task(self, task: str) -> "Results":
+        return self.only(lambda dataset: self.report.datasets[dataset].task == task)
 
-    def summaries(self) -> "Results":
-        return self.only(lambda dataset: dataset in self.report.paired)
-
-    def captions(self) -> "Results":
-        return self.only(lambda dataset: dataset in self.report.captioned)
+    def shown_as(self, exhibit: Exhibit) -> Any:
+        """A table or a figure of the catalogue."""
+        builder = resolve_name(f"{__package__}.{exhibit.builder}")
+        return builder(self.of_task(exhibit.task) if exhibit.task else self)
 
     def by_test_set(self) -> "Results":
         """With each further test set as a dataset of its own, scored by the models of its corpus."""
-        also = self.report.also_tested
+        datasets = self.report.datasets
         twins = {
-            c: c.model_copy(update={"dataset": also[c.dataset]})
-            for c in self.report.cells
-            if c.dataset in also
+            cell: cell.model_copy(update={"dataset": test})
+            for cell in self.report.cells
+            if (test := datasets[cell.dataset].further_test)
         }
         records = []
         for record in self.all:
@@ -98,24 +130,23 @@ class Results:
             if twin:
                 further = [score._replace(split="test") for score in record.scores if score not in own]
                 records.append(record.model_copy(update={"cell": twin, "scores": further}))
-        cells, paired = [*self.report.cells, *twins.values()], [*self.report.paired, *also.values()]
-        return Results(self.report.model_copy(update={"cells": cells, "paired": paired}), records)
+        tests = {twin.dataset: datasets[cell.dataset] for cell, twin in twins.items()}
+        changes = {"cells": [*self.report.cells, *twins.values()], "datasets": datasets | tests}
+        return Results(self.report.model_copy(update=changes), records)
 
     def trained_as(self, record: Record) -> str:
         """The name of a record's cell, also where `by_test_set` has given it another dataset."""
-        corpora = {test: dataset for dataset, test in self.report.also_tested.items()}
-        return record.cell.model_copy(
-            update={"dataset": corpora.get(record.cell.dataset, record.cell.dataset)}
-        ).name
+        corpora = {dataset.further_test: name for name, dataset in self.report.datasets.items()}
+        dataset = corpora.get(record.cell.dataset, record.cell.dataset)
+        return record.cell.model_copy(update={"dataset": dataset}).name
 
     def records(self, dataset: str, row: Row) -> list[Record]:
         """One for each finished seed."""
-        return self._seeds[dataset, row]
+        return self._records.get((dataset, row), [])
 
     def values(self, dataset: str, row: Row, metric: str) -> dict[int, float]:
         """By seed."""
-        scores = {record.cell.seed: record.score(metric, self.split) for record in self.records(dataset, row)}
-        return {seed: score.value for seed, score in scores.items() if score}
+        return self._values.get((dataset, row, metric), {})
 
     def mean(self, dataset: str, row: Row, metric: str, default: float = math.nan) -> float:
         values = self.values(dataset, row, metric)
@@ -143,9 +174,7 @@ class Results:
         return max(rows, key=rank, default=None)
 
     def main_metric(self, dataset: str) -> str:
-        if dataset in self.report.paired:
-            return "rouge1"
-        return "cider" if dataset in self.report.captioned else "ppl"
+        return self.report.datasets[dataset].metric
 
     def matched(self, dataset: str, first: Row, second: Row) -> list[tuple[Record, Record]]:
         """The records of two rows, seed by seed. One that has no seed matches every seed."""
@@ -157,17 +186,17 @@ class Results:
         row = self.best(dataset, self.rows_of(model), self.main_metric(dataset)) or Row(model)
         return row, next(iter(self.records(dataset, row)), None)
 
-    def showcases(self, *models: str) -> list[tuple[str, Row, Record | None]]:
-        """The same for each dataset, and each of `models` that the study has on it."""
-        listed = {(cell.dataset, cell.model) for cell in self.report.cells if cell.variant == "default"}
-        return [
-            (d, *self.showcase(d, model))
-            for d, model in product(self.datasets, models)
-            if (d, model) in listed
-        ]
+    def showcases(self, wanted: Callable[[Report, Cell], bool]) -> list[tuple[str, Row, Record | None]]:
+        """The same for each dataset, and each of its models that has a `wanted` cell."""
+        cells = (
+            cell for cell in self.report.cells if cell.variant == "default" and wanted(self.report, cell)
+        )
+        listed = dict.fromkeys((cell.dataset, cell.model) for cell in cells)
+        ordered = sorted(listed, key=lambda place: self.datasets.index(place[0]))
+        return [(dataset, *self.showcase(dataset, model)) for dataset, model in ordered]
 
     def label(self, dataset: str, row: Row) -> str:
-        return str(row) + ", short run" * self.is_short(dataset, row)
+        return f"{row}, short run" if self.is_short(dataset, row) else str(row)
 
     def is_short(self, dataset: str, row: Row) -> bool:
         """Whether a run of this row had a smaller budget than the largest on its dataset."""
@@ -177,19 +206,10 @@ class Results:
     def means(self) -> dict[str, dict[str, dict[str, float]]]:
         """By dataset, row and metric: the mean over seeds on the split that the tables show."""
         found: dict[str, dict[str, dict[str, float]]] = defaultdict(dict)
-        for record in self.all:
-            dataset, row = record.cell.dataset, Row.of(record.cell)
-            values = {score.metric: self.values(dataset, row, score.metric) for score in record.scores}
-            found[dataset][str(row)] = {m: float(f"{mean(v.values()):.6g}") for m, v in values.items() if v}
+        means = self._shown.groupby(["dataset", "row", "metric"], sort=False).value.mean()
+        for (dataset, row, metric), value in means.items():
+            found[dataset].setdefault(str(Row(*row)), {})[metric] = float(f"{value:.6g}")
         return found
-
-    def frame(self) -> pd.DataFrame:
-        lines = [
-            record.cell.model_dump() | {"variant": record.cell.full_variant} | score._asdict()
-            for record in self.all
-            for score in record.scores
-        ]
-        return pd.DataFrame(lines, columns=COLUMNS)
 
 
 def _seedless(record: Record) -> bool:
@@ -197,7 +217,7 @@ def _seedless(record: Record) -> bool:
 
 
 def topic_name(record: Record, topic: int) -> str:
-    return f"{topic}: {', '.join(record.topics[topic][:3])}"
+    return f"{topic}: {', '.join(record.topics[topic][:3])}" if record.topics else str(topic)
 
 
 def budget(record: Record) -> int:

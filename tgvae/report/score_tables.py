@@ -1,8 +1,8 @@
 """The tables of numbers: which rows and columns each has."""
 
-from tgvae.config.plan import BUILT_ON_LM
 from tgvae.config.scoring import LEAD, REAL_TEXT
 from tgvae.corpus.prepared import SPLITS
+from tgvae.report.catalogue import is_ours_or_a_control
 from tgvae.report.formats import Table
 from tgvae.report.grid import HIGHER, LOWER, PUBLISHED, Column, entry_of, score_table
 from tgvae.report.published import OTHER_CAPTIONERS, OTHER_SUMMARISERS, Citations
@@ -20,10 +20,8 @@ PEERS = {
 def corpora(results: Results) -> Table:
     columns = {"lm_vocab": ("Vocabulary", "LM"), "tm_vocab": ("Vocabulary", "TM")}
     columns |= {f"{s}_{unit}": (s.capitalize(), unit) for s in SPLITS for unit in ("docs", "sents", "tokens")}
-    table, citations = (
-        Table("Table 1: The corpora.", [("", "Dataset"), *columns.values()], []),
-        Citations(results),
-    )
+    table = Table("Table 1: The corpora.", [("", "Dataset"), *columns.values()], [])
+    citations = Citations(results)
     for dataset in results.datasets:
         record = next((record for record in results.all if record.cell.dataset == dataset), None)
         counts, origins = (record.corpus, (Origin(dataset, Row.of(record.cell)),)) if record else ({}, ())
@@ -81,7 +79,8 @@ def coherence(results: Results) -> Table:
     for metric, name in PEERS.items():
         having = [row for row in rows if any(results.values(d, row, metric) for d in results.datasets)]
         for topics, row in {row.topics: row for row in reversed(having)}.items():
-            line, origins = [f"{name} (T={topics})"], {}
+            line = [f"{name} (T={topics})"]
+            origins = {}
             for dataset in results.datasets:
                 for column in columns(metric):
                     origins[len(line)] = (Origin(dataset, row, column.metric),)
@@ -96,8 +95,10 @@ def rouge(results: Results) -> Table:
     columns.append(Column("bleu4", "BLEU-4", 3, HIGHER))
     note = "In parentheses: a 95% bootstrap interval over the items, averaged over seeds."
     caption = "Table 7: ROUGE in percent: full-length F1, or on duc2004 recall at 75 bytes; and corpus BLEU."
-    others = [Row(model) for model in OTHER_SUMMARISERS] if "gigaword" in results.datasets else []
-    return score_table(results, caption, [Row(LEAD), *results.models], columns, note, published_only=others)
+    others = [Row(model) for model in OTHER_SUMMARISERS]
+    return score_table(
+        results.by_test_set(), caption, [Row(LEAD), *results.models], columns, note, published_only=others
+    )
 
 
 def captions(results: Results) -> Table:
@@ -111,10 +112,7 @@ def captions(results: Results) -> Table:
 
 
 def pictures(results: Results) -> Table:
-    seen = {
-        record.cell.dataset for record in results.all if record.score("image_text_relevance", results.split)
-    }
-    part = results.only(seen.__contains__)
+    part = results.only(lambda dataset: results.report.datasets[dataset].has_pictures)
     columns = [Column("rouge1", "ROUGE-1", 2, HIGHER), Column("rougeL", "ROUGE-L", 2, HIGHER)]
     columns += [
         Column("image_precision", "image precision", 3, HIGHER),
@@ -163,7 +161,8 @@ def checks(results: Results) -> Table:
     columns.append(Column("steering_matched", "at matched BLEU: steering", 3))
     columns.append(Column("steering_matched_label", "at matched BLEU: gets its topic's label", 3))
     columns.append(Column("label_real", "real text: gets its topic's label", 3))
-    rows = [row for row in results.models if row.model in ("tgvae-plus", *BUILT_ON_LM)]
+    report = results.report
+    rows = dict.fromkeys(Row.of(cell) for cell in report.cells if is_ours_or_a_control(report, cell))
     places = [(dataset, row) for dataset in results.datasets for row in rows]
     heads = [(dataset, str(row)) for dataset, row in places]
     notes = [

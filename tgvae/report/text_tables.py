@@ -1,17 +1,20 @@
 """The tables of words: Tables 5, 6 and 8. Nothing in them is picked by eye."""
 
-from tgvae.config.scoring import LEAD
+from tgvae.config.report import Report
+from tgvae.config.scoring import LEAD, Cell
+from tgvae.report.catalogue import has_topic_prior
 from tgvae.report.formats import Marked, Table
 from tgvae.report.results import NOT_RUN, TOPICS_SHOWN, Results, topic_name
 
 WORDS_SHOWN = 5
+PLAIN = "lm"  # the model without topics whose sentences stand beside the others
 
 
 def sentences(results: Results) -> Table:
     columns = [("", name) for name in ("Data", "Model", "Topic", "Sentence")]
     table = Table("Table 5: Sentences generated under one topic, and under a mixture of two.", columns, [])
     temperatures = set()
-    for dataset, row, record in results.showcases("lm", "tgvae", "tgvae-plus"):
+    for dataset, row, record in results.showcases(_shows_sentences):
         if not record:
             table.rows.append([dataset, results.label(dataset, row), "", NOT_RUN])
             continue
@@ -25,10 +28,14 @@ def sentences(results: Results) -> Table:
     return table
 
 
+def _shows_sentences(report: Report, cell: Cell) -> bool:
+    return cell.model == PLAIN or has_topic_prior(report, cell)
+
+
 def topics(results: Results) -> Table:
     columns = [("", "Data"), ("", "Model"), *(("Topic", str(topic)) for topic in range(TOPICS_SHOWN))]
     table = Table(f"Table 8: The top {WORDS_SHOWN} words of the first {TOPICS_SHOWN} topics.", columns, [])
-    for dataset, row, record in results.showcases("tgvae", "tgvae-plus"):
+    for dataset, row, record in results.showcases(has_topic_prior):
         lines = zip(*(words[:WORDS_SHOWN] for words in record.topics), strict=True) if record else [[NOT_RUN]]
         for rank, words in enumerate(lines):
             label = ["", ""] if rank else [dataset, results.label(dataset, row)]
@@ -41,7 +48,8 @@ def summaries(results: Results) -> Table:
     for dataset in results.datasets:
         shown = [results.showcase(dataset, model) for model in (LEAD, "seq2seq", "tgvae")]
         finished = {results.label(dataset, row): record.examples for row, record in shown if record}
-        table.rows += [[dataset, "", NOT_RUN]] * (not finished)
+        if not finished:
+            table.rows.append([dataset, "", NOT_RUN])
         for examples in zip(*finished.values(), strict=False):
             table.rows += [
                 [dataset, "source", examples[0]["source"]],

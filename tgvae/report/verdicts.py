@@ -7,18 +7,23 @@ import numpy as np
 
 from tgvae.metrics.record import Record
 from tgvae.metrics.score import Score
-from tgvae.report.claims import OURS, Claim, Claims
+from tgvae.report.claims import CLAIMS, OURS, Claim, Claims
 from tgvae.report.formats import Table
 from tgvae.report.intervals import ERROR_RATE, Spread, borrowed_interval, paired_interval, pooled_spread
 from tgvae.report.results import LOWER_IS_BETTER, NOT_RUN, PERPLEXITIES, Origin, Results, budget
 
 MIN_SEEDS = 3
 DIGITS = {"ppl": 1, "ppl_elbo": 1, "kl": 2, "rouge1": 2}
-SUPPORTED, CONTRADICTED, INCONCLUSIVE = "supported", "contradicted", "inconclusive"
+SUPPORTED = "supported"
+CONTRADICTED = "contradicted"
+INCONCLUSIVE = "inconclusive"
 NOT_REPRODUCED = "not reproduced at this scale"
 VERDICTS = (SUPPORTED, NOT_REPRODUCED, CONTRADICTED, INCONCLUSIVE, NOT_RUN)
 # The paper's scale: its hidden sizes, the tokens of its smallest corpus, and training beyond one epoch.
-PAPER_HIDDEN, PAPER_SUMMARY_HIDDEN, PAPER_TOKENS, PAPER_EPOCHS = 600, 400, 14e6, 2
+PAPER_HIDDEN = 600
+PAPER_SUMMARY_HIDDEN = 400
+PAPER_TOKENS = 14e6
+PAPER_EPOCHS = 2
 
 
 def verdicts(results: Results) -> Table:
@@ -34,12 +39,9 @@ def verdicts(results: Results) -> Table:
     ]
     columns = [("", name) for name in ("Data", "Claim", "Verdict", "Evidence", "Scale")]
     table = Table("The paper's claims.", columns, [], notes)
-    parts = {
-        Claims.on_text: results.text(),
-        Claims.on_summaries: results.summaries(),
-        Claims.on_captions: results.captions(),
-    }
-    for claims_of, part in parts.items():
+    tested = results.by_test_set()
+    for task, claims_of in CLAIMS.items():
+        part = tested.of_task(task)
         for dataset in part.datasets:
             for claim in claims_of(Claims(part, dataset)):
                 sides = dict.fromkeys(
@@ -57,7 +59,8 @@ def judge(results: Results, dataset: str, claim: Claim) -> tuple[str, str, str]:
     pairs = results.matched(dataset, claim.ours, claim.rival)
     is_paired = len(pairs) >= MIN_SEEDS
     if is_paired:
-        our_records, rival_records = [a for a, _ in pairs], [b for _, b in pairs]
+        our_records = [a for a, _ in pairs]
+        rival_records = [b for _, b in pairs]
     else:
         our_records, rival_records = (results.records(dataset, row) for row in (claim.ours, claim.rival))
     ours = _scores(our_records, claim.metric, results.split)
@@ -77,7 +80,8 @@ def judge(results: Results, dataset: str, claim: Claim) -> tuple[str, str, str]:
     if len({record.corpus_digest for record in records}) > 1 or len(set(map(len, parts))) > 1:
         return INCONCLUSIVE, f"{evidence}; not scored on the same text", scale
 
-    ahead, behind = np.array(parts[: len(ours)]), np.array(parts[len(ours) :])  # [seeds, items] each
+    ahead = np.array(parts[: len(ours)])  # [seeds, items]
+    behind = np.array(parts[len(ours) :])
     error_rate = ERROR_RATE / claim.looks
     spread = None if is_paired else _spread(results, dataset, claim.metric, budget(trained[0]))
     if is_paired:
@@ -152,9 +156,11 @@ def _hidden(record: Record) -> int:
 def _has_papers_scale(record: Record) -> bool:
     tokens = record.corpus.get("train_tokens", 0)
     if record.corpus.get("pairs"):  # a step's tokens are those of summaries, so epochs are counted in pairs
-        hidden, epochs = PAPER_SUMMARY_HIDDEN, budget(record) / record.corpus["train_docs"]
+        hidden = PAPER_SUMMARY_HIDDEN
+        epochs = budget(record) / record.corpus["train_docs"]
     else:
-        hidden, epochs = PAPER_HIDDEN, record.training["tokens"] / max(tokens, 1)
+        hidden = PAPER_HIDDEN
+        epochs = record.training["tokens"] / max(tokens, 1)
     return _hidden(record) >= hidden and tokens >= PAPER_TOKENS and epochs >= PAPER_EPOCHS
 
 

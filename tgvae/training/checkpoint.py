@@ -16,7 +16,8 @@ from torch import Tensor
 from tgvae.errors import UserError
 from tgvae.files import staging
 
-FIRST_WAIT, LONGEST_WAIT = 2, 120  # seconds between checkpoints; the wait doubles from one to the other
+FIRST_WAIT = 2  # seconds between checkpoints. The wait doubles each time.
+LONGEST_WAIT = 120
 PATIENCE = 30  # it is also this many times as long as saving took, which counts for a large model
 
 log = logging.getLogger(__name__)
@@ -26,7 +27,8 @@ class Checkpoints:
     """Without a path it saves nothing, and leaves signals alone."""
 
     def __init__(self, path: Path | None) -> None:
-        self.path, self.stopping = path, False
+        self.path = path
+        self.stopping = False
         self.wait: float = FIRST_WAIT
         self.last = time.monotonic()
         self.saved: dict[str, Tensor] = {}
@@ -47,7 +49,8 @@ class Checkpoints:
 
     def restore(self, tensors: dict[str, Tensor]) -> dict[str, Any]:
         """Fill `tensors` in place, since a CUDA graph holds their addresses. Returns the saved history."""
-        saved, self.saved = self.saved, {}
+        saved = self.saved
+        self.saved = {}
         if not saved:
             return {}
         for name, tensor in _distinct(tensors).items():

@@ -8,7 +8,9 @@ from torch import Tensor
 from torch.optim.adam import adam
 
 MAX_GRADIENT_NORM = 100.0  # of the loss per sentence: about 5 per token
-BETA1, BETA2, EPSILON = 0.9, 0.99, 1e-8
+BETA1 = 0.9
+BETA2 = 0.99
+EPSILON = 1e-8
 
 
 class Optimiser:

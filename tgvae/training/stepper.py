@@ -17,7 +17,9 @@ class Stepper:
         self, model: Model, pieces: Pieces, batch: int, cuda_graphs: bool, sampled_words: int = 0
     ) -> None:
         """With `sampled_words`, steps use a sampled softmax. Its shapes vary, so it is for a CPU."""
-        self.model, self.pieces, device = model, pieces, model.device
+        self.model = model
+        self.pieces = pieces
+        device = model.device
         self.rows = torch.zeros(batch, dtype=torch.long, device=device)
         self.learning_rate, self.kl_weight, self.loss = (torch.zeros((), device=device) for _ in range(3))
         words = len(model.lexicon.words)
@@ -63,7 +65,9 @@ class Stepper:
     def _capture(self) -> dict[int, torch.cuda.CUDAGraph]:
         """One graph for each length. They share memory, which the longest, captured first, sizes."""
         self.model.train()
-        graphs, pool, side = {}, torch.cuda.graph_pool_handle(), torch.cuda.Stream()
+        graphs = {}
+        pool = torch.cuda.graph_pool_handle()
+        side = torch.cuda.Stream()
         for length in sorted(self.pieces.by_length, reverse=True):
             self.rows.fill_(int(self.pieces.by_length[length][0]))
             side.wait_stream(torch.cuda.current_stream())

@@ -25,7 +25,8 @@ from tgvae.progress import bar
 from tgvae.training.checkpoint import Checkpoints
 from tgvae.training.stepper import Stepper
 
-WARM_UP, COOL_DOWN = 0.03, 0.6  # shares of training over which the learning rate rises, and falls to 0
+WARM_UP = 0.03  # the share of training over which the learning rate rises
+COOL_DOWN = 0.6  # and that over which it falls to 0
 WHOLE_SOFTMAX = 0.01  # the last share of training, in which the softmax is not sampled
 TRUE_SAMPLES = 8  # importance samples for the true perplexity, beside a printed bound
 CHECK_EVERY = 20  # steps between looks at the loss, each of which makes a GPU wait
@@ -51,6 +52,16 @@ def fit(
             history = Trainer(model, run, corpus).train(deadline, checkpoints)
         model.finish(corpus.splits["valid"].head(run.validation_documents))
     return model, history
+
+
+def built_on(lm: Model, run: Run, corpus: Corpus) -> Model:
+    """What `fit` would give, with its gradient steps replaced by their result."""
+    with seeded(run.seed):
+        model = store.build(run.architecture, corpus.lexicon).to(lm.device)
+        model.initialise(corpus.splits["train"], run.seed)
+        model.load_state_dict(model.state_dict() | lm.state_dict())
+        model.eval().finish(corpus.splits["valid"].head(run.validation_documents))
+    return model
 
 
 def learning_rate_factor(progress: float) -> float:
@@ -79,7 +90,9 @@ class History:
 
 class Trainer:
     def __init__(self, model: Model, run: Run, corpus: Corpus) -> None:
-        self.model, self.run, self.history = model, run, History()
+        self.model = model
+        self.run = run
+        self.history = History()
         self.anneal = run.architecture.latent.anneal if run.architecture.latent else 0
         self.pieces = model.pieces(corpus.splits["train"], as_trained=True)
         valid = corpus.splits["valid"].head(run.validation_documents)
@@ -96,7 +109,8 @@ class Trainer:
         return {f"{group}.{name}": t for group, tensors in groups.items() for name, t in tensors.items()}
 
     def train(self, deadline: float, checkpoints: Checkpoints) -> dict[str, Any]:
-        run, tensors = self.run, self.tensors()
+        run = self.run
+        tensors = self.tensors()
         history = self.history = History(**checkpoints.restore(tensors))
         stream = islice(batches(self.pieces, run.batch, run.seed), history.steps, None)
         start = reported = time.perf_counter()
@@ -105,14 +119,16 @@ class Trainer:
         self.model.train()
         while progress < 1 and history.stale < run.patience:
             self._step(*next(stream), min(progress + 0.5 / run.steps, 1))
-            now, before = time.perf_counter(), progress
+            now = time.perf_counter()
+            before = progress
             progress = max(history.steps / run.steps, (now - start) / max(deadline - start, 1e-9))
             if int(progress * run.validations) > int(before * run.validations):
                 self._validate(annealed=progress >= self.anneal)
             checkpoints.offer(tensors, vars(history))
             shown.update()
             if shown.disable and now - reported > REPORT_EVERY:
-                reported, left = now, (now - start) * max(0, 1 - progress) / (progress - resumed)
+                reported = now
+                left = (now - start) * max(0, 1 - progress) / (progress - resumed)
                 log.info(f"step {history.steps:,} of {run.steps:,}, {left:.0f} s left")
         shown.close()
         self.model.load_state_dict(self.best_weights)
@@ -148,7 +164,8 @@ class Trainer:
 
     def _validate(self, annealed: bool) -> None:
         history = self.history
-        loss, history.loss = history.loss + self._finite(self.stepper.take_loss(), "training loss"), 0
+        loss = history.loss + self._finite(self.stepper.take_loss(), "training loss")
+        history.loss = 0
         with fast_arithmetic(self.model.device):
             totals = measure(self.model, self.valid, samples=1, seed=0)
         point = {
@@ -165,7 +182,8 @@ class Trainer:
         history.curve.append(point)
         log.info("step {step:,}: validation perplexity {valid_ppl:.1f}, KL {valid_kl:.2f}".format(**point))
         if point["valid_ppl"] < history.best["valid_ppl"]:
-            history.best, history.stale = point, 0
+            history.best = point
+            history.stale = 0
             for name, tensor in self.model.state_dict().items():
                 self.best_weights[name].copy_(tensor)
         elif annealed:  # until then the model is not yet trained on the bound that judges it

@@ -6,5 +6,5 @@ from tgvae.errors import UserError
 
 
 def require_extra() -> None:
-    if not all(map(find_spec, ("av", "sacrebleu", "transformers"))):
+    if not all(map(find_spec, ("av", "transformers"))):
         raise UserError("Pictures and clips need the extra `visual`: pip install '.[visual]'")

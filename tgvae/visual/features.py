@@ -13,7 +13,6 @@ from tgvae.config.corpus import Pictures
 from tgvae.device import best_device, fast_arithmetic
 from tgvae.errors import UserError
 from tgvae.files import files_in
-from tgvae.lineage.step import step
 from tgvae.progress import bar
 from tgvae.visual import require_extra
 from tgvae.visual.frames import CLIPS, PICTURES, frames
@@ -24,24 +23,25 @@ REPORT_EVERY = 1000
 log = logging.getLogger(__name__)
 
 
-@step("features")
-def extract_features(settings: Pictures, source: list[Path], features: Path) -> None:
+def features_in(source: list[Path], settings: Pictures) -> tuple[list[str], np.ndarray]:
     """Of every picture and clip in the source, so that datasets can share them."""
     if not source or not source[0].is_dir():
         raise UserError("A corpus with pictures is a folder, at its `source.path` or in TGVAE_DATA.")
     names = [name for name in files_in(source[0]) if name.lower().endswith(PICTURES + CLIPS)]
     if not names:
         raise UserError(f"{source[0]} holds no picture or clip.")
-    np.savez(features, names=names, features=features_of([source[0] / name for name in names], settings))
+    return names, features_of([source[0] / name for name in names], settings)
 
 
 @torch.no_grad()
 def features_of(paths: Sequence[Path], settings: Pictures) -> np.ndarray:
     """[paths, F] in float16: the network's pooled output, and for a clip its mean over frames."""
-    device, (processor, network) = best_device(), _load(settings.network)
+    device = best_device()
+    processor, network = _load(settings.network)
     network.to(device, memory_format=torch.channels_last)
     stream = ((number, frame) for number, path in enumerate(paths) for frame in frames(path, settings.frames))
-    sums, counts = None, torch.zeros(len(paths), 1)
+    sums = None
+    counts = torch.zeros(len(paths), 1)
     with bar("files", len(paths)) as progress:
         for batch in _batches(stream, BATCH[device.type]):
             numbers, images = zip(*batch, strict=True)

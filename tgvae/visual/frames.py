@@ -35,7 +35,7 @@ def _clip(path: Path, count: int) -> list[Image.Image]:
     import av
 
     with path.open("rb") as file, av.open(file, "r") as clip:
-        total = sum(packet.size > 0 for packet in clip.demux(video=0))
+        total = sum(1 for packet in clip.demux(video=0) if packet.size)
     wanted = set(((np.arange(count) + 0.5) * total / count).astype(int).tolist())
     with path.open("rb") as file, av.open(file, "r") as clip:
         numbered = enumerate(clip.decode(video=0))

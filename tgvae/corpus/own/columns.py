@@ -3,10 +3,11 @@
 from statistics import mean
 from typing import Any
 
-from tgvae.corpus.own.tables import Row
+from tgvae.corpus.own.tables import Fields
 from tgvae.errors import UserError
 
-TEXT, SUMMARIES = "text", ("summary", "title", "headline")
+TEXT = "text"
+SUMMARIES = ("summary", "title", "headline")
 PROSE = 25  # characters, on average; shorter entries are labels or names
 
 
@@ -17,7 +18,7 @@ def as_text(value: Any) -> str:
     return "" if value is None else str(value)
 
 
-def choose(sample: list[Row], text: str | None, summary: str | None, file: str) -> tuple[str, str | None]:
+def choose(sample: list[Fields], text: str | None, summary: str | None, file: str) -> tuple[str, str | None]:
     names = dict.fromkeys(name for row in sample for name in row)
     columns = {name: [value for row in sample if (value := as_text(row.get(name)).strip())] for name in names}
     listing = "".join(f"\n  {name}: {values[0][:60]!r}" for name, values in columns.items() if values)

@@ -12,10 +12,10 @@ import regex
 
 from tgvae.config.corpus import FIRST_LINE, Reading
 from tgvae.corpus.own import columns, tables
-from tgvae.corpus.own.decoding import LONGEST, NotUnicode, lines, within_limit
 from tgvae.corpus.own.members import Member, members
 from tgvae.corpus.sentences import Document
 from tgvae.errors import UserError
+from tgvae.lines import LONGEST, NotUnicode, lines, within_limit
 
 PLAIN = re.compile(r"(\.(txt|text|md|\d+))?")
 SPLIT_NAMES = {"train": "train", "training": "train", "test": "test"}
@@ -32,7 +32,8 @@ class Source:
     """Iterate once. What was found then stands in the attributes."""
 
     def __init__(self, path: Path, reading: Reading) -> None:
-        self.path, self.reading = path, reading
+        self.path = path
+        self.reading = reading
         self.form = ""
         self.files = self.cut = 0
         self.text, self.summary = (name and name.strip().lower() for name in (reading.text, reading.summary))
@@ -53,9 +54,8 @@ class Source:
                     fix = "Or name its encoding, as in --encoding cp1252 (`reading.encoding` in the config)."
                     raise UserError(f"{error} {fix}") from error
         if not any_text:
-            raise UserError(
-                f"{self.path} holds no text" + f" in its column `{self.text}`" * bool(self.text) + "."
-            )
+            column = f" in its column `{self.text}`" if self.text else ""
+            raise UserError(f"{self.path} holds no text{column}.")
 
     def _of_one_kind(self, found: list[Member]) -> list[Member]:
         """A folder of articles may also hold a table about them, and the other way round."""
@@ -67,7 +67,8 @@ class Source:
             chosen = max(
                 [member for member in found if member.path.suffix in tables.SUFFIXES], plain, key=len
             )
-        self.files, self.skipped = len(chosen), sorted({m.name for m in found} - {m.name for m in chosen})
+        self.files = len(chosen)
+        self.skipped = sorted({m.name for m in found} - {m.name for m in chosen})
         if not chosen:
             others = ", ".join(Counter(member.path.suffix for member in found)) or "nothing"
             raise UserError(
@@ -117,13 +118,15 @@ class Source:
             yield Document(pool, columns.as_text(row.get(self.text)), summaries)
 
     def _parts(self, document: Document) -> Iterator[Document]:
-        self.cut += len(document.text) > PART
+        if len(document.text) > PART:
+            self.cut += 1
         yield from prepared(document, self.reading)
 
 
 def prepared(document: Document, reading: Reading) -> Iterator[Document]:
     """Cleaned, and in parts if it is very long. Of a pair only the opening counts."""
-    text, start = document.text, 0
+    text = document.text
+    start = 0
     summaries = tuple(clean(summary[:PART], reading) for summary in document.summaries)
     while True:
         stop = start + PART
@@ -150,7 +153,8 @@ def clean(text: str, reading: Reading) -> str:
 
 
 def _whole(member: Member, encoding: str | None) -> str:
-    parts, size = [], 0
+    parts = []
+    size = 0
     with member.open() as file:
         for line in lines(file, member.name, encoding):
             parts.append(line)
@@ -159,7 +163,7 @@ def _whole(member: Member, encoding: str | None) -> str:
     return within_limit("".join(parts), member.name)
 
 
-def _split_of(row: tables.Row) -> str:
+def _split_of(row: tables.Fields) -> str:
     return columns.as_text(row.get("split")).strip().lower()
 
 

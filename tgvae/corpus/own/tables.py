@@ -9,18 +9,19 @@ from itertools import chain, islice
 from statistics import mode
 from typing import Any
 
-from tgvae.corpus.own.decoding import LONGEST, lines
 from tgvae.corpus.own.members import Member
 from tgvae.errors import UserError
+from tgvae.lines import LONGEST, lines
 
-Row = dict[str, Any]
+Fields = dict[str, Any]
 JSON = (".jsonl", ".ndjson", ".json")
 SUFFIXES = (".csv", ".tsv", *JSON, ".parquet")
-SAMPLE, ABOVE_HEADER = 200, 10  # rows
+SAMPLE = 200  # rows
+ABOVE_HEADER = 10  # rows
 NO_NAME = re.compile(r"-?[\d.]+|(\S+\s+){5}.*", re.DOTALL)  # a number or a sentence
 
 
-def rows(member: Member, expected: Collection[str], encoding: str | None = None) -> Iterator[Row]:
+def rows(member: Member, expected: Collection[str], encoding: str | None = None) -> Iterator[Fields]:
     """A line that holds one of the `expected` names is the header. Without one, columns are numbered."""
     if member.path.suffix not in (*JSON, ".parquet"):
         return _delimited(member, expected, encoding)
@@ -32,7 +33,7 @@ def _name(cell: str) -> str:
     return cell.strip().lower()
 
 
-def _parquet(member: Member) -> Iterator[Row]:
+def _parquet(member: Member) -> Iterator[Fields]:
     from pyarrow import ArrowException, parquet
 
     try:
@@ -43,7 +44,7 @@ def _parquet(member: Member) -> Iterator[Row]:
         raise UserError(f"{member.name} is not a whole Parquet file ({error}). Save it again.") from error
 
 
-def _json(member: Member, encoding: str | None) -> Iterator[Row]:
+def _json(member: Member, encoding: str | None) -> Iterator[Fields]:
     with member.open() as file:
         text = lines(file, member.name, encoding)
         for number, line in enumerate(text, 1):
@@ -60,7 +61,7 @@ def _json(member: Member, encoding: str | None) -> Iterator[Row]:
             yield from (row if isinstance(row, dict) else {"text": row} for row in found if row != {})
 
 
-def _delimited(member: Member, expected: Collection[str], encoding: str | None) -> Iterator[Row]:
+def _delimited(member: Member, expected: Collection[str], encoding: str | None) -> Iterator[Fields]:
     def read(**dialect: Any) -> Iterator[list[str]]:
         with member.open() as file:
             reader = csv.reader(lines(file, member.name, encoding, newline=""), **dialect)
@@ -88,7 +89,8 @@ def _delimited(member: Member, expected: Collection[str], encoding: str | None) 
     names = list(map(_name, top))
     body: Iterable[list[str]] = table
     if not _names(top, expected) and any(map(NO_NAME.fullmatch, names)):
-        names, body = [str(number) for number in range(1, len(top) + 1)], chain([top], table)
+        names = [str(number) for number in range(1, len(top) + 1)]
+        body = chain([top], table)
     if twice := [name for name in expected if names.count(name) > 1]:
         raise UserError(f"{member.name} has two columns named `{twice[0]}`. Rename one.")
     for row in body:
@@ -106,7 +108,8 @@ class BadQuotes(UserError):
 
 def _first(sample: list[list[str]], expected: Collection[str]) -> int:
     """Where the table starts, below any title."""
-    width, top = mode(map(len, sample)), list(enumerate(sample[:ABOVE_HEADER]))
+    width = mode(map(len, sample))
+    top = list(enumerate(sample[:ABOVE_HEADER]))
     named = (place for place, row in top if _names(row, expected))
     full = (place for place, row in top if len(row) == width and sum(map(bool, row)) >= min(2, width))
     return next(chain(named, full, [0]))

@@ -12,7 +12,7 @@ GUIDANCE = 3.0  # the default bonus for a topic's main words in sampling
 
 def fitted_topics(train: Split, lexicon: Lexicon, architecture: Architecture, seed: int) -> Tensor:
     """[T, D]"""
-    from tgvae.models.parts.topic_fitting import cohering, topics_by_em  # scikit-learn is slow to import
+    from tgvae.corpus.topics import cohering, topics_by_em  # scikit-learn is slow to import
 
     assert architecture.plus
     beta = topics_by_em(train, lexicon, architecture.topics, seed)

@@ -21,7 +21,7 @@ class FittedPrior(Prior):
 
     def __init__(self, topics: int, words: int, latent: int, background: bool) -> None:
         super().__init__(latent)
-        self.background = int(background)
+        self.background = 1 if background else 0  # components that belong to no topic
         self.register_buffer("topics", torch.full((topics, words), 1 / words))
         self.register_buffer("shares", torch.zeros(words + 1, topics))
         components = topics + self.background

@@ -1,4 +1,4 @@
-"""Mixtures of Gaussians: drawing, densities and the bound on their KL divergence."""
+"""Mixtures of Gaussians: drawing from them, and their densities."""
 
 import math
 from typing import NamedTuple
@@ -46,16 +46,6 @@ class Mixture(NamedTuple):
         distance = (z[:, None] - self.mean) ** 2 * (-self.log_var).exp()
         return self.log_weights - (distance + self.log_var + math.log(2 * math.pi)).sum(2) / 2
 
-
-def kl_bound(posterior: Mixture, prior: Mixture) -> Tensor:
-    """[B]: equation 12, taken after the flow. The prior has no rotation.
-
-    The paper compares the posterior before the flow with the prior, which is no bound for K > 0.
-    Against a diagonal prior only the diagonal of H Sigma H^T matters, and its determinant is Sigma's.
-    """
-    mean, variance = posterior.mean, posterior.log_var.exp()
-    if posterior.rotation is not None:
-        mean, variance = mean @ posterior.rotation.mT, variance @ posterior.rotation.square().mT
-    spread = (variance + (mean - prior.mean) ** 2) * (-prior.log_var).exp()
-    gaussians = (spread - 1 + prior.log_var - posterior.log_var).sum(2) / 2  # [B, T]
-    return (posterior.log_weights.exp() * (posterior.log_weights - prior.log_weights + gaussians)).sum(1)
+    def log_density(self, z: Tensor) -> Tensor:
+        """[B]"""
+        return self.log_joint(z).logsumexp(1)

@@ -8,7 +8,7 @@ from tgvae.corpus.gallery import NONE
 from tgvae.corpus.prepared import Split
 
 
-class Album:
+class DeviceGallery:
     """A split's gallery on the device."""
 
     def __init__(self, split: Split, documents: np.ndarray, device: torch.device) -> None:

@@ -12,7 +12,8 @@ from tgvae.models.batches import Batch, Pieces
 from tgvae.models.parts.decoder import Decoder
 
 ORDERS = 3
-NOTHING, RULED_OUT = -1, -1e4  # in a history, before the document starts; and the score of such a place
+NOTHING = -1  # in a history, before the document starts
+RULED_OUT = -1e4  # the score of such a place
 
 
 @dataclass
@@ -30,7 +31,8 @@ class PiecesWithHistory(Pieces):
         self.history_offsets = torch.arange(-architecture.plus.pointer - 1, 0, device=device)
 
     def batch(self, rows: Tensor, length: int) -> BatchWithHistory:
-        batch, places = super().batch(rows, length), self.table[rows, :1] + self.history_offsets
+        batch = super().batch(rows, length)
+        places = self.table[rows, :1] + self.history_offsets
         history = self.tokens[places.clamp(min=0)].masked_fill(places < self.openings[rows, None], NOTHING)
         return BatchWithHistory(batch.words, batch.context, history.long())
 
@@ -49,7 +51,8 @@ class Pointer(nn.Module):
 
     def forward(self, states: Tensor, embeddings: Tensor, batch: BatchWithHistory) -> tuple[Tensor, Tensor]:
         """States [L, B, H] -> the share left to the softmax, and that pointed at the target: [L, B]."""
-        before, words = batch.history[:, None, :-1], batch.history[:, 1:]
+        before = batch.history[:, None, :-1]
+        words = batch.history[:, 1:]
         query, worth, sentinel = self.from_state(states.transpose(0, 1)).split(self.sizes, 2)
         known = words.clamp(min=0)
         prior = (self.salience(known)[..., 0] + self.recency).masked_fill(words == NOTHING, RULED_OUT)

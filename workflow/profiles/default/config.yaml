@@ -7,10 +7,10 @@ __variables__:
   site: ?read_site()
 
 keep-going: true  # one failed cell does not stop the others
-rerun-incomplete: true
+rerun-triggers: mtime  # which the workflow sets by content: see rules/steps.smk
+ignore-incomplete: true  # a job's outputs appear whole or not at all
 nolock: true  # the workflow has a lock of its own
 scheduler: greedy
-max-checksum-file-size: 100GB  # so that content decides what is out of date, not modification times
 
 ?if site:
   executor: slurm

@@ -1,0 +1,20 @@
+"""The layout `flickr8k`: pictures with five captions each."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from pathlib import Path
+
+from tgvae.config.corpus import Reading
+from tgvae.corpus.readers.folders import Folder, captioned
+from tgvae.corpus.sentences import Document
+
+
+def read(source: list[Path], reading: Reading) -> Iterator[Document]:
+    folder = Folder(source[0])
+    captions = defaultdict(list)
+    for line in folder.lines(folder.find("Flickr8k.token.txt")):
+        name, _, caption = line.partition("#")
+        captions[name].append(caption[1:])
+    for pool, part in {"train": "train", "valid": "dev", "test": "test"}.items():
+        for name in folder.lines(folder.find(f"Flickr_8k.{part}Images.txt")):
+            yield captioned(pool, folder.find(name), captions[name])

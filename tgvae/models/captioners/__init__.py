@@ -1,0 +1,1 @@
+"""The models that write a caption for a picture or a clip."""

@@ -1,0 +1,1 @@
+"""The models that write a summary of a source."""
