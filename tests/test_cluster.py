@@ -81,7 +81,7 @@ def test_a_fault_in_the_site_file_is_named(tmp_path, monkeypatch):
 @pytest.mark.slurm
 def test_a_study_runs_on_slurm_and_a_job_out_of_time_carries_on(tmp_path):
     project = Project(tmp_path)
-    site = {"partition": "main", "modules": ["python/3.11"], "longest_minutes": 1, "poll_seconds": 2}
+    site = {"partition": "main", "modules": ["python/3.15"], "longest_minutes": 1, "poll_seconds": 2}
     (tmp_path / "site.yaml").write_text(json.dumps(site | {"accounting": False}))
     path = program(tmp_path / "bin", "module", f'echo "$SLURM_JOB_ID $*" >> "{tmp_path}/modules.txt"')
     project.environment |= {"PATH": path + project.environment["PATH"], "TGVAE_DATA": None}
@@ -105,7 +105,7 @@ def test_a_study_runs_on_slurm_and_a_job_out_of_time_carries_on(tmp_path):
         r"carrying on from step \d", (tmp_path / f"results/tiny/logs/train/{LM}.log").read_text()
     )
     loaded = (tmp_path / "modules.txt").read_text()
-    jobs = set(re.findall(r"(\d+) load python/3\.11", loaded))
+    jobs = set(re.findall(r"(\d+) load python/3\.15", loaded))
     assert len(jobs) == 8  # corpus, train twice, perplexity, generate, two of scoring, report
     assert project.passes_audit()
 

@@ -1,5 +1,8 @@
 import gzip
 import hashlib
+import os
+import subprocess
+import sys
 import zipfile
 from dataclasses import replace
 from http.server import BaseHTTPRequestHandler, HTTPServer
@@ -9,7 +12,7 @@ import numpy as np
 import pytest
 
 from tests import synthetic
-from tests.project import job
+from tests.project import ROOT, job
 from tgvae.config.corpus import Source, Tokenising, Vocabulary
 from tgvae.corpus import encode
 from tgvae.corpus.download import download
@@ -267,3 +270,16 @@ def test_a_fingerprint_follows_ids_words_and_documents_and_not_the_file(corpus, 
         (replace(lexicon, topic_words=lexicon.topic_words[1:]), split),
     ]
     assert len({fingerprint(words, [text]) for words, text in cases}) == len(cases)
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="elsewhere Python runs the script again in each worker")
+def test_tokenising_in_parallel_does_not_run_a_users_script_again(tmp_path):
+    script = """
+from tgvae.config.corpus import Reading
+from tgvae.corpus.encode import encode
+from tgvae.corpus.sentences import Document
+print(len(encode(Reading(tokenised=True), iter([Document("any", "a b")] * 3)).keys))
+"""
+    (tmp_path / "script.py").write_text(script)
+    environment = os.environ | {"OMP_NUM_THREADS": "2", "PYTHONPATH": str(ROOT)}
+    assert subprocess.check_output([sys.executable, tmp_path / "script.py"], env=environment) == b"3\n"

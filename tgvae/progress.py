@@ -2,11 +2,9 @@
 
 import os
 from collections.abc import Iterable
-from typing import Any, TypeVar
+from typing import Any
 
 from tqdm.auto import tqdm
-
-T = TypeVar("T")
 
 
 def bar(what: str, total: int | None = None, items: Any = None) -> Any:
@@ -15,5 +13,5 @@ def bar(what: str, total: int | None = None, items: Any = None) -> Any:
     return tqdm(items, total=total, unit=f" {what}", delay=2, leave=False, disable=hidden)
 
 
-def tracked(batches: Iterable[T]) -> Iterable[T]:
+def tracked[T](batches: Iterable[T]) -> Iterable[T]:
     return bar("batches", items=batches)

@@ -3,15 +3,13 @@
 import difflib
 from collections.abc import Collection, Iterator
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 import yaml
 from pydantic import ValidationError
 
 from tgvae.config.base import Settings
 from tgvae.errors import UserError
-
-S = TypeVar("S", bound=Settings)
 
 
 def read_yaml(path: Path) -> Any:
@@ -21,7 +19,7 @@ def read_yaml(path: Path) -> Any:
         raise UserError(f"Cannot read {path}: {error}. Run this in the project's folder.") from error
 
 
-def validate(kind: type[S], content: Any, where: str = "") -> S:
+def validate[S: Settings](kind: type[S], content: Any, where: str = "") -> S:
     try:
         return kind.model_validate(content)
     except ValidationError as error:

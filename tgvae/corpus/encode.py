@@ -2,6 +2,7 @@
 
 import logging
 import os
+import sys
 from array import array
 from collections import defaultdict, deque
 from collections.abc import Callable, Iterable, Iterator
@@ -10,6 +11,7 @@ from dataclasses import dataclass, field
 from functools import partial
 from importlib import import_module
 from itertools import count, islice, tee
+from multiprocessing import get_context
 from pathlib import Path
 
 import numpy as np
@@ -150,7 +152,9 @@ def _in_parallel(settings: Reading, documents: Iterator[Document]) -> Iterator[S
         _adopt(split)
         yield from map(partial(_encode_batch, settings), _batches(documents))
         return
-    with ProcessPoolExecutor(workers, initializer=_adopt, initargs=(split,)) as pool:
+    # Any other way to start a worker would run a user's script again, unless that guards against it.
+    context = get_context("fork" if sys.platform == "linux" else None)
+    with ProcessPoolExecutor(workers, context, initializer=_adopt, initargs=(split,)) as pool:
         waiting: deque[Future[Stream]] = deque()
         for batch in _batches(documents):
             waiting.append(pool.submit(_encode_batch, settings, batch))

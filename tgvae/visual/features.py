@@ -2,8 +2,8 @@
 
 import logging
 import os
-from collections.abc import Iterator, Sequence
-from itertools import islice
+from collections.abc import Sequence
+from itertools import batched
 from pathlib import Path
 
 import numpy as np
@@ -43,7 +43,7 @@ def features_of(paths: Sequence[Path], settings: Pictures) -> np.ndarray:
     sums = None
     counts = torch.zeros(len(paths), 1)
     with bar("files", len(paths)) as progress:
-        for batch in _batches(stream, BATCH[device.type]):
+        for batch in batched(stream, BATCH[device.type]):
             numbers, images = zip(*batch, strict=True)
             pixels = processor(images=list(images), return_tensors="pt")["pixel_values"]
             with fast_arithmetic(device):
@@ -56,10 +56,6 @@ def features_of(paths: Sequence[Path], settings: Pictures) -> np.ndarray:
                 log.info(f"{numbers[0]:,} of {len(paths):,} files")
     assert sums is not None
     return (sums / counts).half().numpy()
-
-
-def _batches(stream: Iterator, size: int) -> Iterator[list]:
-    return iter(lambda: list(islice(stream, size)), [])
 
 
 def _load(name: str) -> tuple:

@@ -1,23 +1,20 @@
 """The files that a path stands for: itself, or those in a folder or an archive. Nothing is unpacked."""
 
 import lzma
-import sys
 import tarfile
 import zipfile
 import zlib
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from functools import partial
-from importlib import import_module
 from pathlib import Path, PurePosixPath
 from typing import IO, Any, NamedTuple
 
+from compression import zstd
 from smart_open.compression import compression_wrapper, get_supported_extensions
 
 from tgvae.errors import UserError
 from tgvae.files import files_in
-
-zstd = import_module("compression.zstd" if sys.version_info >= (3, 14) else "backports.zstd")
 
 TARS = (".tar", ".tgz", ".tar.gz", ".tar.bz2", ".tar.xz")
 DAMAGE = (
