@@ -7,6 +7,7 @@ import tempfile
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from functools import partial
+from importlib.util import find_spec
 from itertools import chain, combinations, cycle, islice
 from pathlib import Path
 from typing import Any
@@ -33,7 +34,7 @@ def races() -> Iterator[Race]:
             floor = one_pass(partial(bleu_input, task, dataset, count))
             agree = partial(close, tolerance=1e-3, what="BLEU-4")
             yield Race(task, f"{count:,} sentences of {dataset}", "fast-bleu", ours, theirs, agree, floor)
-    for dataset in ("news", "imdb"):
+    for dataset in ("news", "imdb") if find_spec("gensim") else ():
         # gensim does not pad documents, and forgets a word that a window holds twice when the first leaves.
         agree = partial(close, tolerance=0.15, what="NPMI")
         floor = one_pass(partial(npmi_input, dataset))
