@@ -132,7 +132,8 @@ def test_dropout_drops_its_share_in_every_place_and_keeps_the_mean(rate):
 
 
 @torch.no_grad()
-def test_linear_equals_torch_however_the_weights_lie_in_memory():
+def test_linear_equals_torch_however_the_weights_lie_in_memory(monkeypatch):
+    monkeypatch.setattr("tgvae.kernels.products.PREFERS_ONEDNN", torch.backends.mkldnn.is_available())
     inputs, bias = torch.randn(2, 3, 5), torch.randn(4)
     for weight in (torch.randn(4, 5), torch.randn(5, 4).T, torch.randn(4, 9)[:, 2:7]):
         torch.testing.assert_close(linear(inputs, weight, bias), F.linear(inputs, weight, bias))

@@ -1,4 +1,4 @@
-"""Matrix products. In float32 PyTorch calls MKL, which on AMD processors is half as fast as oneDNN."""
+"""Matrix products. In float32 PyTorch calls MKL, which leaves the AVX-512 of AMD processors unused."""
 
 import math
 
@@ -6,7 +6,12 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor
 
-BESIDE_MKL = torch.backends.mkl.is_available() and torch.backends.mkldnn.is_available()
+# With AVX-512, oneDNN is up to twice as fast as MKL. Without, it is slower.
+PREFERS_ONEDNN = (
+    torch.backends.mkl.is_available()
+    and torch.backends.mkldnn.is_available()
+    and torch.backends.cpu.get_cpu_capability() == "AVX512"
+)
 
 # Tensor cores want every side of a product to be a multiple of 8. On a CPU oneDNN compiles a kernel for each
 # new shape, so a side that changes from step to step is rounded much further.
@@ -21,7 +26,7 @@ def padded(size: int, multiple: int = ALIGNMENT) -> int:
 def linear(inputs: Tensor, weight: Tensor, bias: Tensor | None = None) -> Tensor:
     """F.linear, for a large layer. oneDNN's has no gradient, so it serves only where none is needed."""
     float32_on_cpu = inputs.is_cpu and inputs.dtype == torch.float32 and not torch.is_autocast_enabled("cpu")
-    if float32_on_cpu and BESIDE_MKL and not torch.is_grad_enabled():
+    if float32_on_cpu and PREFERS_ONEDNN and not torch.is_grad_enabled():
         if not weight.T.is_contiguous():  # on a slice of columns oneDNN is a hundred times slower
             weight = weight.contiguous()
         return torch.ops.mkldnn._linear_pointwise(inputs, weight, bias, "none", [], "")
