@@ -22,7 +22,10 @@ def steering(topics: Topics, samples: Groups) -> list[Score]:
     most = held.max(1, keepdims=True)
     assigned = (most[:, 0] > 0) & ((held == most).sum(1) == 1)
     recipe = signature(top=TOP, count="distinct", sentences=len(asked))
-    shares = {"steering": assigned & (held.argmax(1) == asked), "steering_shuffled": assigned / len(topics)}
+    shares: dict[str, np.ndarray] = {
+        "steering": assigned & (held.argmax(1) == asked),
+        "steering_shuffled": assigned / len(topics),
+    }
     return [
         Score(
             name, float(share.mean()), recipe, parts=rounded(np.bincount(asked, share) / np.bincount(asked))

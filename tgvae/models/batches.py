@@ -75,7 +75,7 @@ class Pieces:
         """[words]: how often each is a target. Ids beyond them count as <unk>."""
         counts = torch.zeros(words, dtype=torch.long, device=self.device)
         for length, members in self.by_length.items():
-            for starts in self.table[members, :1].split(100_000):
+            for starts in self.table[torch.as_tensor(members), :1].split(100_000):
                 targets = self.tokens[starts + torch.arange(length, device=self.device)].flatten()
                 counts += targets.where(targets < words, UNKNOWN).bincount(minlength=words)
         return counts
