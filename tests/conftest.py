@@ -1,14 +1,32 @@
+import os
 import shutil
+import subprocess
+import sys
+import tempfile
 
 import pytest
 import torch
 
 from tests import synthetic
-from tests.project import Project
+from tests.project import WARM, Project
+from tests.warm.warm import SOCKET
 from tgvae.cli.startup import collect_garbage_seldom
 
 torch.set_num_threads(1)
 collect_garbage_seldom()
+
+
+@pytest.fixture(scope="session")
+def warm_server():
+    with tempfile.TemporaryDirectory() as folder:  # the address of a socket must be short
+        one_thread = dict.fromkeys(("OMP_NUM_THREADS", "MKL_NUM_THREADS", "OPENBLAS_NUM_THREADS"), "1")
+        command = [sys.executable, "-c", "import sys, warm; warm.serve(sys.argv[1])", f"{folder}/socket"]
+        environment = os.environ | one_thread
+        with subprocess.Popen(command, cwd=WARM, env=environment, stdout=subprocess.PIPE) as server:
+            assert server.stdout.readline() == b"listening\n"
+            os.environ[SOCKET] = f"{folder}/socket"
+            yield
+            server.kill()
 
 
 @pytest.fixture(autouse=True)
@@ -22,7 +40,7 @@ def corpus():
 
 
 @pytest.fixture(scope="session")
-def project(tmp_path_factory):
+def project(tmp_path_factory, warm_server):
     """With the tiny study run on `news`."""
     project = Project(tmp_path_factory.mktemp("project"))
     run = project.snakemake(config=["datasets=news"])

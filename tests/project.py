@@ -10,16 +10,18 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from tests import synthetic
+from tests.warm.warm import SOCKET
 from tgvae.pipeline.job import Job
 from tgvae.pipeline.step import step_named
 
 ROOT = Path(__file__).parent.parent
+WARM = ROOT / "tests/warm"
 LM, TGVAE, PLUS = CELLS = ("news_lm_s1", "news_tgvae_T3_K2_s1", "news_tgvae-plus_T3_s1")
-# As `python -m snakemake`, which this starts in half the time.
-SNAKEMAKE = "import gc; gc.disable(); from snakemake.cli import main; gc.freeze(); gc.enable(); main()"
 # Python runs this at every start. It has a job die, or wait, just before a file is put in place.
 SABOTAGE = """
-import os, pathlib, signal, sys, time
+import os, pathlib, signal, sys, time, warm
+
+warm.hand_over()
 
 def replace(draft, path, real=pathlib.Path.replace):
     for trap in pathlib.Path({traps!r}).iterdir():
@@ -47,7 +49,7 @@ class Project:
         self.folder, self.data = folder, folder / "my data"
         self.environment = {
             "PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}",
-            "PYTHONPATH": str(folder),
+            "PYTHONPATH": f"{folder}{os.pathsep}{WARM}",
             "TGVAE_DATA": str(self.data),
             "CUDA_VISIBLE_DEVICES": "",
             "PYTHONDONTWRITEBYTECODE": None,
@@ -62,6 +64,10 @@ class Project:
         synthetic.write_tar(
             self.data / "aclImdb_v1.tar.gz", dict(zip(names, synthetic.texts(60), strict=True))
         )
+
+    def with_plain_processes(self):
+        self.environment[SOCKET] = None
+        return self
 
     def bring_licensed(self):
         for dataset, valid in {"apnews": "valid", "imdb": "val", "bnc": "valid"}.items():
@@ -106,7 +112,7 @@ class Project:
     def workflow(self, *arguments, config=(), overlay=None):
         (self.folder / "overlay.yaml").write_text(overlay or json.dumps({"study": "tiny"}))
         files = ["--configfile", "tiny.yaml", "overlay.yaml", *(["--config", *config] if config else [])]
-        return sys.executable, "-c", SNAKEMAKE, *arguments, "--cores", "2", *files
+        return sys.executable, "-m", "snakemake", *arguments, "--cores", "2", *files
 
     def snakemake(self, *arguments, **settings):
         return self.run(*self.workflow(*arguments, **settings))

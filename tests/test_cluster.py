@@ -53,8 +53,12 @@ def test_cells_spread_over_the_gpus(project, tmp_path):
     assert "results are kept" not in run.stdout  # what is forced is done again
 
 
-def test_a_job_keeps_to_its_threads(study):
-    assert json.loads((study / f"lineage/train/{LM}.json").read_text())["hardware"]["threads"] == 1
+def test_a_job_keeps_to_its_threads(twin):
+    lineage = f"lineage/train/{LM}.json"
+    assert twin.with_plain_processes().snakemake(lineage, "--force", config=["datasets=news"]).returncode == 0
+    entry = json.loads((twin.folder / "results/tiny" / lineage).read_text())
+    assert entry["hardware"]["threads"] == 1
+    assert "nltk" not in entry["packages"]  # so it ran again, and in a process of its own
 
 
 def test_needs_follow_the_step_and_the_cells_size():
@@ -80,7 +84,7 @@ def test_a_fault_in_the_site_file_is_named(tmp_path, monkeypatch):
 
 @pytest.mark.slurm
 def test_a_study_runs_on_slurm_and_a_job_out_of_time_carries_on(tmp_path):
-    project = Project(tmp_path)
+    project = Project(tmp_path).with_plain_processes()
     site = {"partition": "main", "modules": ["python/3.15"], "longest_minutes": 1, "poll_seconds": 2}
     (tmp_path / "site.yaml").write_text(json.dumps(site | {"accounting": False}))
     path = program(tmp_path / "bin", "module", f'echo "$SLURM_JOB_ID $*" >> "{tmp_path}/modules.txt"')

@@ -68,7 +68,7 @@ class Small:
 
 
 @pytest.fixture(scope="module")
-def finished(tmp_path_factory):
+def finished(tmp_path_factory, warm_server):
     small = Small(Project(tmp_path_factory.mktemp("small")))
     (small.folder / "mine.txt").write_text("\n".join(synthetic.texts(60)))
     (small.folder / "own.py").write_text(OWN_MODEL)

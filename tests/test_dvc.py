@@ -1,12 +1,13 @@
 """DVC with a real remote, from one clone to another."""
 
 import json
+import os
 import re
 import shutil
 
 import yaml
 
-from tests.project import ROOT, Project
+from tests.project import ROOT, WARM, Project
 
 
 def do(project, *command):
@@ -20,7 +21,7 @@ def commit(project):
     do(project, "git", "-c", "user.name=A", "-c", "user.email=a@example.org", "commit", "-m", "A run")
 
 
-def test_results_travel_with_dvc(tmp_path):
+def test_results_travel_with_dvc(tmp_path, warm_server):
     home = Project(tmp_path / "home")
     for name in ("dvc.yaml", ".dvcignore", ".gitignore", ".dvc/config", ".dvc/.gitignore"):
         (home.folder / name).parent.mkdir(exist_ok=True)
@@ -50,7 +51,7 @@ def test_results_travel_with_dvc(tmp_path):
     do(home, "git", "clone", ".", tmp_path / "away")
     away = home
     away.folder = tmp_path / "away"
-    away.environment |= {"PYTHONPATH": str(away.folder), "TGVAE_DATA": None}
+    away.environment |= {"PYTHONPATH": f"{away.folder}{os.pathsep}{WARM}", "TGVAE_DATA": None}
     do(away, "dvc", "pull", "--allow-missing")
     assert "the audit passed" in do(away, "python", "-m", "tgvae", "audit")
     assert "Nothing to be done" in do(away, "snakemake", "--cores", "all")

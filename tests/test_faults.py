@@ -116,7 +116,9 @@ def test_a_second_run_is_refused_and_a_killed_snakemake_loses_nothing(project, t
     weights.unlink()
     (hold := twin.folder / "hold").touch()
     traps = twin.set_traps("wait", f"{LM}/weights.safetensors")
-    first = twin.start(*twin.workflow(**NEWS))
+    warm = dict(twin.environment)
+    first = twin.with_plain_processes().start(*twin.workflow(**NEWS))
+    twin.environment = warm
     try:
         while any(traps.iterdir()):
             assert first.poll() is None, first.stdout.read()
@@ -139,7 +141,7 @@ def test_a_full_disk_is_named_and_harms_nothing(project, twin):
 
     report = twin.folder / "results/tiny/report.html"
     report.unlink()
-    run = twin.run(*twin.workflow(**NEWS), preexec_fn=small_disk)
+    run = twin.with_plain_processes().run(*twin.workflow(**NEWS), preexec_fn=small_disk)
     assert run.returncode and "The disk is full" in run.stdout and not report.exists()
     assert twin.snakemake(**NEWS).returncode == 0 and twin.tgvae("audit").returncode == 0
 

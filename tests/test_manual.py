@@ -16,7 +16,8 @@ import pytest
 import yaml
 
 from tests import synthetic
-from tests.project import ROOT
+from tests.project import ROOT, WARM
+from tests.warm.warm import SOCKET
 from tgvae.cli.main import main
 from tgvae.config.corpus import Reading
 from tgvae.pipeline import cost
@@ -51,7 +52,7 @@ def install(folder, target):
 
 
 @pytest.fixture(scope="module")
-def shell(tmp_path_factory):
+def shell(tmp_path_factory, warm_server):
     """Runs a script where the package is installed. A wheel and a git URL must install the same files."""
     home = tmp_path_factory.mktemp("home")
     for name in ("tgvae", "workflow"):
@@ -71,6 +72,7 @@ def shell(tmp_path_factory):
 
     def run(script, folder="."):
         environment = {"PATH": f"{home}/venv/bin:{os.defpath}", "HOME": str(home), "CUDA_VISIBLE_DEVICES": ""}
+        environment |= {"PYTHONPATH": str(WARM), SOCKET: os.environ[SOCKET]}
         done = subprocess.run(
             ["bash", "-ec", script], cwd=home / folder, env=environment, capture_output=True, text=True
         )

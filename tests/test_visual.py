@@ -168,7 +168,7 @@ def test_text_users_load_nothing_of_the_extra():
 
 
 @pytest.fixture(scope="module")
-def visual(tmp_path_factory):
+def visual(tmp_path_factory, warm_server):
     """The study `visual` on squares whose captions name their colour."""
     project, draw = Project(tmp_path_factory.mktemp("visual")), random.Random(0)
     (folder := project.data / "flickr8k").mkdir()

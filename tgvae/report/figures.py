@@ -27,7 +27,7 @@ STYLE = {
     "savefig.dpi": 150,
     "text.parse_math": False,  # a corpus's dollar signs are not mathematics
 }
-PRIOR_SAMPLES = 1000
+PRIOR_SAMPLES = 100  # from each topic
 
 
 def save_figures(results: Results, paths: list[Path]) -> None:
@@ -145,9 +145,7 @@ def prior_map(results: Results) -> Figure:
     shown = [(d, row, record) for d, row, record in results.showcases(has_topic_prior) if record]
     columns = min(3, max(1, len(shown)))
     figure = Figure((max(7, 5.2 * columns), 6 * max(1, -(-len(shown) // columns))), layout="constrained")
-    figure.suptitle(
-        f"Figure 2: t-SNE of {PRIOR_SAMPLES:,} samples from the prior's first {TOPICS_SHOWN} topics"
-    )
+    figure.suptitle(f"Figure 2: t-SNE of {PRIOR_SAMPLES} samples from each of the prior's first topics")
     for place, (dataset, row, record) in enumerate(shown, 1):
         axes = figure.add_subplot(-(-len(shown) // columns), columns, place)
         apart = _map_components(axes, record)
@@ -162,7 +160,7 @@ def prior_map(results: Results) -> Figure:
 def _map_components(axes: Axes, record: Record) -> float:
     """Also returns how far the components lie apart in z itself, which t-SNE can overstate or hide."""
     mean, deviation = (np.array(record.components[key][:TOPICS_SHOWN]) for key in ("mean", "deviation"))
-    topic = np.arange(PRIOR_SAMPLES) % len(mean)
+    topic = np.arange(PRIOR_SAMPLES * len(mean)) % len(mean)
     z = np.random.default_rng(0).normal(mean[topic], deviation[topic])
     points = TSNE(init="random", max_iter=500, random_state=0).fit_transform(z)
     for index in range(len(mean)):

@@ -1,0 +1,3 @@
+import warm
+
+warm.hand_over()
