@@ -10,10 +10,8 @@ import torch
 from tests import synthetic
 from tests.project import WARM, Project
 from tests.warm.warm import SOCKET
-from tgvae.cli.startup import collect_garbage_seldom
 
 torch.set_num_threads(1)
-collect_garbage_seldom()
 
 
 @pytest.fixture(scope="session")

@@ -53,6 +53,7 @@ class Project:
             "TGVAE_DATA": str(self.data),
             "CUDA_VISIBLE_DEVICES": "",
             "PYTHONDONTWRITEBYTECODE": None,
+            "OMP_NUM_THREADS": "1",  # threads that wait for each other on a busy machine take far longer
         }
         for name in ("tgvae", "workflow"):
             shutil.copytree(ROOT / name, folder / name)
@@ -66,7 +67,7 @@ class Project:
         )
 
     def with_plain_processes(self):
-        self.environment[SOCKET] = None
+        self.environment |= {SOCKET: None, "OMP_NUM_THREADS": None}
         return self
 
     def bring_licensed(self):

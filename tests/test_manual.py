@@ -72,7 +72,7 @@ def shell(tmp_path_factory, warm_server):
 
     def run(script, folder="."):
         environment = {"PATH": f"{home}/venv/bin:{os.defpath}", "HOME": str(home), "CUDA_VISIBLE_DEVICES": ""}
-        environment |= {"PYTHONPATH": str(WARM), SOCKET: os.environ[SOCKET]}
+        environment |= {"PYTHONPATH": str(WARM), SOCKET: os.environ[SOCKET], "OMP_NUM_THREADS": "1"}
         done = subprocess.run(
             ["bash", "-ec", script], cwd=home / folder, env=environment, capture_output=True, text=True
         )

@@ -7,7 +7,6 @@ import sys
 from contextlib import nullcontext
 from pathlib import Path
 
-from tgvae.cli.startup import collect_garbage_seldom
 from tgvae.cluster.gpus import least_used_gpu
 from tgvae.errors import UserError
 from tgvae.pipeline import paths
@@ -48,5 +47,4 @@ def main(job: str, when: str, log_file: str, gpus: str) -> int:
 
 
 if __name__ == "__main__":
-    collect_garbage_seldom()
     sys.exit(main(*sys.argv[1:]))

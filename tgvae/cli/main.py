@@ -6,7 +6,6 @@ from typing import Any
 import click
 
 from tgvae.cli import model, own, score, study
-from tgvae.cli.startup import collect_garbage_seldom
 from tgvae.errors import UserError
 
 
@@ -43,6 +42,5 @@ class Commands(click.Group):
 @click.version_option(package_name="tgvae")
 def main() -> None:
     """Topic-guided variational autoencoders. Whole studies run with `snakemake --cores all`."""
-    collect_garbage_seldom()
     logging.basicConfig(format="%(message)s")
     logging.getLogger("tgvae").setLevel(logging.INFO)

@@ -2,7 +2,6 @@
 
 import sys
 
-from tgvae.cli.startup import collect_garbage_seldom
 from tgvae.cluster.gpus import gpus
 from tgvae.cluster.needs import Needs
 from tgvae.cluster.site import has_gpu, read_site
@@ -10,7 +9,6 @@ from tgvae.errors import UserError
 from tgvae.pipeline.resolving import check, resolve
 from tgvae.pipeline.selection import Selection
 
-collect_garbage_seldom()
 DRY_RUN = workflow.output_settings.dryrun
 SITE = read_site()
 GPUS = len(gpus())
