@@ -107,6 +107,6 @@ def describe(study: Study, plans: list[Plan]) -> str:
         return f"{seconds / 3600:,.0f} hours" if seconds > 7200 else f"{max(1, seconds / 60):.0f} min"
 
     return (
-        f"roughly {duration('cpu')} of one CPU core (twice that without bfloat16), "
+        f"roughly {duration('cpu')} of one CPU core (up to five times that without bfloat16), "
         f"or at a guess {duration('cuda')} of a GPU"
     )
