@@ -50,7 +50,8 @@ def has_pictures(report: Report, cell: Cell) -> bool:
 
 def has_a_choice(report: Report, cell: Cell) -> bool:
     rows = Counter((c.dataset, c.model, c.variant, c.seed) for c in report.cells)
-    return report.has_trials or rows[cell.dataset, cell.model, cell.variant, cell.seed] > 1
+    has_rivals = rows[cell.dataset, cell.model, cell.variant, cell.seed] > 1
+    return is_model(report, cell) and (report.has_trials or has_rivals)
 
 
 # In the order of the page.
