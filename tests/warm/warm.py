@@ -36,6 +36,7 @@ def hand_over():
 
 
 def stand_in(connection):
+    import atexit
     import importlib
     import runpy
     import traceback
@@ -60,6 +61,7 @@ def stand_in(connection):
     if isinstance(status, str):
         print(status, file=sys.stderr)
         status = 1
+    atexit._run_exitfuncs()
     sys.stdout.flush()
     sys.stderr.flush()
     connection.sendall(b"%d\n" % status)
