@@ -1,5 +1,6 @@
 """Timing two ways to do one job: in turns, each time in a new process, so that no cache is warm."""
 
+import os
 import resource
 import sys
 import time
@@ -10,6 +11,7 @@ from multiprocessing import get_context, set_start_method
 from statistics import median
 from typing import Any, NamedTuple
 
+from tgvae.device import has_bfloat16
 from tgvae.lineage.environment import checkout, hardware
 
 ENOUGH_SECONDS = 25  # no further round starts once a race has taken this long
@@ -63,7 +65,6 @@ def run(race: Race, device: str, most_rounds: int) -> dict[str, object]:
         rounds.append((_apart(race.ours), _apart(race.theirs)))
     ratios = [(b.seconds / race.work(b.result)) / (a.seconds / race.work(a.result)) for a, b in rounds]
     ours, theirs = rounds[-1]
-    machine = hardware()
     try:
         agreement = race.agree(ours.result, theirs.result)
     except AssertionError as error:
@@ -84,9 +85,16 @@ def run(race: Race, device: str, most_rounds: int) -> dict[str, object]:
         "ours_mb": ours.megabytes,
         "peer_mb": theirs.megabytes,
         "agreement": agreement,
-        "hardware": machine["gpu"] if device == "cuda" else f"{machine['cpu']}, {machine['cores']} cores",
+        "hardware": _hardware(device),
         "commit": (checkout()["commit"] or "")[:10],
     }
+
+
+def _hardware(device: str) -> str:
+    if device == "cuda":
+        return hardware()["gpu"]
+    precision = "with" if has_bfloat16(device) else "without"
+    return f"{hardware()['cpu']} {precision} bfloat16, cores: {os.process_cpu_count()}"
 
 
 def _apart(side: Side) -> Lap:
