@@ -11,7 +11,6 @@ from multiprocessing import get_context, set_start_method
 from statistics import median
 from typing import Any, NamedTuple
 
-from tgvae.device import has_bfloat16
 from tgvae.lineage.environment import checkout, hardware
 
 ENOUGH_SECONDS = 25  # no further round starts once a race has taken this long
@@ -91,6 +90,8 @@ def run(race: Race, device: str, most_rounds: int) -> dict[str, object]:
 
 
 def _hardware(device: str) -> str:
+    from tgvae.device import has_bfloat16  # PyTorch would swell the peak memory of the races without it
+
     if device == "cuda":
         return hardware()["gpu"]
     precision = "with" if has_bfloat16(device) else "without"
