@@ -3,6 +3,7 @@ import hashlib
 import os
 import subprocess
 import sys
+import tomllib
 import zipfile
 from dataclasses import replace
 from http.server import BaseHTTPRequestHandler, HTTPServer
@@ -283,3 +284,7 @@ print(len(encode(Reading(tokenised=True), iter([Document("any", "a b")] * 3)).ke
     (tmp_path / "script.py").write_text(script)
     environment = os.environ | {"OMP_NUM_THREADS": "2", "PYTHONPATH": str(ROOT)}
     assert subprocess.check_output([sys.executable, tmp_path / "script.py"], env=environment) == b"3\n"
+
+
+def test_an_installer_other_than_pip_brings_the_pip_that_fetches_a_wheel():
+    assert "pip" in tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]["dependencies"]
