@@ -221,9 +221,9 @@ studies:
     datasets: [imdb]
     seeds: [1]
     settings:
-      network: {dropout: 0.05}  # one epoch sees nothing twice, so the paper's 0.4 would only slow learning
-      training:
-        {steps: 4580, batch: 256, learning_rate: [0.002, 0.003, 0.0045], trial_steps: 250, validations: 8, validation_documents: 100}
+      network: {dropout: 0}  # one epoch sees nothing twice, so the paper's 0.4 would only slow learning
+      training:  # short trials favour high rates, so the list ends where longer runs did best
+        {steps: 4580, batch: 256, learning_rate: [0.0015, 0.002, 0.003], trial_steps: 250, validations: 8, validation_documents: 100}
       likelihood: {samples: 16, documents: 1000, valid_documents: 250}
     rows: &grid
       - {model: lm}

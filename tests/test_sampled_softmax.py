@@ -9,7 +9,7 @@ from tgvae.corpus.prepared import END, UNKNOWN
 from tgvae.models.likelihood import measure
 from tgvae.models.parts.candidates import Proposal
 from tgvae.models.parts.softmax import Softmax
-from tgvae.training.optimiser import BETA1, BETA2, MAX_GRADIENT_NORM, Optimiser
+from tgvae.training.optimiser import BETA1, BETA2, MAX_GRADIENT_NORM, ROW_BETA2, Optimiser, RowAdam
 from tgvae.training.trainer import fit
 
 CPU = torch.device("cpu")
@@ -106,19 +106,25 @@ def test_the_optimiser_is_adam_on_clipped_gradients(size):
     torch.testing.assert_close(ours, theirs)
 
 
-def test_a_row_ends_where_adam_without_momentum_would_take_it_and_near_adam_itself():
-    """Those two go through all rows in every step. Row 0 is touched often, row 1 seldom and row 2 never."""
-    table, plain, with_momentum = (torch.zeros(3, 4, requires_grad=True) for _ in range(3))
+def test_a_row_ends_where_adam_without_momentum_would_take_it():
+    """Adam goes through all rows in every step. Row 0 is touched often, row 1 seldom and row 2 never."""
+    table, plain = (torch.zeros(3, 4, requires_grad=True) for _ in range(2))
     other = torch.zeros(1, requires_grad=True)
     optimiser = Optimiser([other, table], [table])
-    adams = [torch.optim.Adam([w], 0.01, (beta, BETA2)) for w, beta in ((plain, 0.0), (with_momentum, BETA1))]
+    adam = torch.optim.Adam([plain], 0.01, (0.0, ROW_BETA2))
     for step in range(1, 500):
-        gradient = torch.zeros(3, 4)
-        gradient[[0, 1] if step % 150 == 0 else [0]] = 1 + torch.rand(4)
+        gradient = torch.zeros(3, 4)  # of one size in a row, so that its weights share a second moment
+        gradient[[0, 1] if step % 150 == 0 else [0]] = (1 + torch.rand(1)) * torch.tensor([1, -1, 1, 1])
         table.grad = gradient.clone() if step == 300 else gradient.to_sparse(1)
-        plain.grad, with_momentum.grad, other.grad = gradient, gradient, torch.zeros(1)
+        plain.grad, other.grad = gradient, torch.zeros(1)
         optimiser.step(torch.tensor(0.01))
-        for adam in adams:
-            adam.step()
-    torch.testing.assert_close(table, plain, rtol=1e-4, atol=0)
-    torch.testing.assert_close(table, with_momentum, rtol=0.1, atol=0)
+        adam.step()
+    torch.testing.assert_close(table, plain, rtol=1e-3, atol=0)
+
+
+def test_a_rows_step_keeps_the_direction_of_its_gradient():
+    table = torch.zeros(1, 4)
+    RowAdam(table, 2).step(
+        torch.tensor([0]), torch.tensor([[3.0, -4, 0, 0]]), torch.tensor(0.05), torch.tensor(1.0)
+    )
+    assert table[0].tolist() == pytest.approx([-0.12, 0.16, 0, 0], rel=1e-4)  # the root mean square is 2.5

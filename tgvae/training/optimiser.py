@@ -10,6 +10,8 @@ from torch.optim.adam import adam
 MAX_GRADIENT_NORM = 100.0  # of the loss per sentence: about 5 per token
 BETA1 = 0.9
 BETA2 = 0.99
+ROW_BETA2 = 0.999  # a rare word's row must remember its last time as a target
+OUTPUT_GAIN = 2.5  # on the learning rate of the output layer's rows, as validation text of IMDB chose
 EPSILON = 1e-8
 
 
@@ -17,9 +19,13 @@ class Optimiser:
     """It keeps Adam's state itself. PyTorch's class would spend a second on importing the compiler."""
 
     def __init__(self, weights: Sequence[Tensor], tables: Sequence[Tensor]) -> None:
-        """`tables` are those of the `weights` whose gradients are sparse."""
+        """`tables` are those of the `weights` whose gradients are sparse, the embeddings first."""
         self.weights = [weight for weight in weights if not any(weight is table for table in tables)]
-        self.tables = [RowAdam(weight) for weight in weights if any(weight is table for table in tables)]
+        self.tables = [
+            RowAdam(weight, 1 if weight is tables[0] else OUTPUT_GAIN)
+            for weight in weights
+            if any(weight is table for table in tables)
+        ]
         self.first = [torch.zeros_like(weight) for weight in self.weights]
         self.second = [torch.zeros_like(weight) for weight in self.weights]
         self.steps = [weight.new_zeros(()) for weight in self.weights]
@@ -56,14 +62,16 @@ class Optimiser:
 
 
 class RowAdam:
-    """Adam's momentum moves a row for many steps after a gradient. Here it moves that far at once.
+    """Adam without momentum, and with one second moment for a whole row.
 
-    The second moment catches up on the decay that it missed, so rare words take steps as long as Adam's.
+    That moment catches up on the decay that it missed. With one for each weight and a short memory, the many
+    faint gradients of a rare word as a wrong candidate would each get a full step, and drown it in noise.
     """
 
-    def __init__(self, table: Tensor) -> None:
+    def __init__(self, table: Tensor, gain: float) -> None:
         self.table = table
-        self.second = torch.zeros_like(table)
+        self.gain = gain
+        self.second = table.new_zeros(len(table), 1)
         self.touched = table.new_zeros(len(table), 1)  # the step at which each row last was
 
     def gradient(self) -> tuple[Tensor, Tensor]:
@@ -76,8 +84,9 @@ class RowAdam:
         return gradient.indices()[0], gradient.values()
 
     def step(self, rows: Tensor, gradient: Tensor, learning_rate: Tensor, step: Tensor) -> None:
-        second = self.second.index_select(0, rows).mul_(BETA2 ** (step - self.touched[rows]))
-        self.second.index_copy_(0, rows, second.addcmul_(gradient, gradient, value=1 - BETA2))
+        squares = torch.linalg.vector_norm(gradient, dim=1, keepdim=True).square() / gradient.shape[1]
+        second = self.second[rows] * ROW_BETA2 ** (step - self.touched[rows]) + (1 - ROW_BETA2) * squares
+        self.second[rows] = second
         self.touched[rows] = step
-        rate = float(learning_rate * (1 - BETA2**step).sqrt())
-        self.table.index_add_(0, rows, second.add_(EPSILON**2).rsqrt_().mul_(gradient), alpha=-rate)
+        rates = self.gain * learning_rate * ((1 - ROW_BETA2**step) / (second + EPSILON**2)).sqrt()
+        self.table.index_add_(0, rows, gradient.mul_(-rates))
