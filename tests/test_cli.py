@@ -5,13 +5,14 @@ import sys
 import pytest
 from click.testing import CliRunner
 
+from tests import synthetic
 from tests.synthetic import random_model
 from tgvae.cli.main import main
 from tgvae.models import store
 
 
-def tgvae(*arguments):
-    return CliRunner().invoke(main, list(map(str, arguments)), catch_exceptions=False)
+def tgvae(*arguments, input=None):
+    return CliRunner().invoke(main, list(map(str, arguments)), input, catch_exceptions=False)
 
 
 @pytest.fixture
@@ -94,3 +95,35 @@ def test_summarize_keeps_lines_and_refuses_the_wrong_model(corpus, model, tmp_pa
     summaries = json.loads(tgvae("summarize", model, text, "--json").stdout)["summaries"]
     assert list(map(bool, summaries)) == [True, False, True] and "<unk>" not in str(summaries)
     assert "tgvae summarize" in tgvae("generate", model).stderr
+
+
+def test_a_stray_carriage_return_ends_no_line(tmp_path):
+    (hyp := tmp_path / "hyp").write_bytes(b"the cat\rsat\na dog\n")
+    (ref := tmp_path / "ref.csv").write_bytes(b"id,text\n1,the cat sat\n2,a dog\n")
+    assert json.loads(tgvae("score", "rouge", hyp, ref, "--json").stdout)["rouge2"] == 100
+
+
+@pytest.mark.parametrize(
+    ("command", "kind"), [("infer", "tgvae-plus"), ("perplexity", "tgvae-plus"), ("summarize", "seq2seq")]
+)
+def test_a_table_or_a_pipe_gives_what_its_lines_give(command, kind, corpus, tmp_path):
+    options = {"copy_words": True} if command == "summarize" else {}
+    store.save(random_model(kind, corpus, **options), tmp_path)
+    lines = "The fisha of fishb.\n\nThe rocka, of rockb.\n"
+    table = 'id,text\n1,The fisha of fishb.\n2,\n3,"The rocka, of rockb."\n'
+    (tmp_path / "a.csv").write_text(table)
+    expected = json.loads(tgvae(command, tmp_path, "--json", input=lines).stdout)
+    assert json.loads(tgvae(command, tmp_path, tmp_path / "a.csv", "--json").stdout) == expected
+    assert json.loads(tgvae(command, tmp_path, "--json", input=table).stdout) == expected
+
+
+def test_init_says_what_corpus_says_and_trains_no_summariser_on_few_pairs(tmp_path):
+    rows = [{"title": "A title", "text": text} for text in [*synthetic.texts(30), None]]
+    (path := tmp_path / "a.json").write_text(json.dumps(rows))
+    account = json.loads(tgvae("corpus", path, "--json").stdout)["account"]
+    assert account[-1] == "Left out as empty: 1 documents."
+    said = tgvae("init", tmp_path / "few", "--corpus", path).stdout
+    assert said.splitlines()[:2] == account and "No summariser is trained" in said
+    tgvae("init", tmp_path / "anyway", "--corpus", path, "--summarise")
+    configs = [(tmp_path / name / "config.yaml").read_text() for name in ("few", "anyway")]
+    assert ["seq2seq" in config for config in configs] == [False, True]

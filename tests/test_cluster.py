@@ -75,10 +75,18 @@ def test_needs_follow_the_step_and_the_cells_size():
     assert 60 * on_cpus.training_retries >= on_cpus.minutes("train", "imdb_tgvae_T50_K10_s1") > 600
 
 
-def test_a_fault_in_the_site_file_is_named(tmp_path, monkeypatch):
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        ("{partiton: cpu, longest_minutes: 60}", "Did you mean `partition`"),
+        ("", "`longest_minutes` is missing.*docs/cluster.md"),
+        ("partition: [cpu", "not valid YAML(.|\n)*line 1"),
+    ],
+)
+def test_a_fault_in_the_site_file_is_named(content, message, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    (tmp_path / "site.yaml").write_text("{partiton: cpu, longest_minutes: 60}")
-    with pytest.raises(SystemExit, match=r"site\.yaml.*Did you mean `partition`"):
+    (tmp_path / "site.yaml").write_text(content)
+    with pytest.raises(SystemExit, match=rf"site\.yaml.*{message}"):
         read_site()
 
 

@@ -54,6 +54,8 @@ def test_log_probabilities_give_the_perplexity_over_our_own_tokens(corpus, unifo
         (lambda frame: frame.replace(frame.id[0], "test-0-99"), "No held-out item has the id test-0-99"),
         (lambda frame: frame.assign(tokens=frame.tokens - 1), "tokens with its end, but the model counts"),
         (lambda frame: frame.assign(log_prob=-frame.log_prob), "not a loss"),
+        (lambda frame: frame.assign(log_prob=-math.inf), "must give it a finite one"),
+        (lambda frame: frame.assign(log_prob=math.nan), "has no log_prob"),
         (lambda frame: frame.assign(log_prob="-1,5"), "a point for decimals"),
         (lambda frame: frame.drop(columns="tokens"), "needs id, tokens and log_prob"),
     ],

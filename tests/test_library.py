@@ -2,7 +2,9 @@
 
 import math
 from collections import Counter
+from itertools import product
 
+import numpy as np
 import pandas as pd
 import pytest
 import torch
@@ -13,6 +15,7 @@ from tgvae.config.sampling import Drawing
 from tgvae.corpus.tokeniser import Tokeniser
 from tgvae.decoding.readable import readable
 from tgvae.decoding.sampler import _draw
+from tgvae.metrics.spelling import Spelling
 
 SMALL = {"network": {"embedding": 16, "hidden": 16}, "training": {"steps": 150, "validations": 1}}
 BRIEF = SMALL | {"training": {"steps": 3, "validations": 1}}
@@ -58,8 +61,14 @@ def test_topics_are_chosen_by_number_word_or_weights(model):
         ({"topic": [0.5, 0.5]}, "each of the 3 topics"),
         ({"topic": {0: -1, 1: 2}}, "not negative"),
         ({"topic": {0: math.nan}}, "finite"),
-        ({"temperature": 0}, "`temperature` cannot be 0"),
-        ({"top_p": 1.5}, "`top_p` cannot be 1.5"),
+        ({"temperature": 0}, "`temperature` 0"),
+        ({"top_p": 1.5}, "`top_p` 1.5"),
+        ({"topic": [0, 1, 0]}, "numbers, or a weight for each"),
+        ({"topic": np.array([0, 1, 0])}, "numbers, or a weight for each"),
+        ({"topic": {0: "much"}}, "must be a number"),
+        ({"n": 2.5}, "`n` 2.5"),
+        ({"seed": 2**70}, "`seed`"),
+        ({"sed": 1}, "`sed`"),
     ],
 )
 def test_a_bad_request_is_named(arguments, message, model):
@@ -93,6 +102,64 @@ def test_a_saved_model_gives_the_same_perplexity_wherever_it_lies(model, tmp_pat
     assert model.perplexity("Fisha the. of") > 20
 
 
+def test_words_that_the_model_lacks_pay_their_spelling(caplog):
+    texts = [f"{text} Rare{n}a rare{n}b rare{n}c." for n, text in enumerate(synthetic.texts(200))]
+    model = tgvae.fit(texts, model="lm", **SMALL)
+    real = model.perplexity(synthetic.texts(20, seed=5))
+    gibberish = model.perplexity("Xqz vvk qqp.")
+    assert gibberish.as_in_tables < real < 1000 < gibberish  # <unk> alone is cheaper than real words
+    assert (real.unknown_share, real.as_in_tables, gibberish.unknown_share) == (0, real, 0.75)
+    assert "lacks 75.0% of the tokens" in caplog.text
+
+
+def test_spelling_by_hand_and_its_sum():
+    spelling = Spelling(["ab"])
+    unigram = (1 + 4 / 256) / (3 + 4)  # a, b and the stop were each seen once
+    trigram = (1 + 4 * (1 + 4 * unigram) / 5) / 5
+    assert spelling.log_prob(["ab"]) == pytest.approx(3 * math.log(trigram))
+    for context in map(bytes, product(b" az", repeat=2)):
+        assert sum(spelling.probability(context + bytes([last])) for last in range(256)) == pytest.approx(1)
+
+
+@pytest.mark.parametrize(
+    ("call", "message"),
+    [
+        (lambda model: model.topics(-1), "`words` -1"),
+        (lambda model: model.infer_topics({"a": "text"}), "a list of strings"),
+        (lambda model: model.perplexity([1, 2]), "must be a string"),
+        (lambda model: model.perplexity("a", 0), "`samples` 0"),
+        (lambda model: model.save(__file__), "Cannot save"),
+        (lambda model: tgvae.load(None), "`path` None"),
+        (lambda model: tgvae.load(), "`path`. Missing"),
+    ],
+)
+def test_a_bad_argument_is_named(call, message, model):
+    with pytest.raises(tgvae.UserError, match=message):
+        call(model)
+
+
+def test_a_tilde_is_the_home_folder(model, tmp_path, monkeypatch):
+    monkeypatch.setenv("HOME", str(tmp_path))
+    model.save("~/m")
+    assert tgvae.load(tmp_path / "m").topics(np.int64(3)) == model.topics(3)
+
+
+def test_a_path_or_lists_of_tokens_stand_for_texts(model, tmp_path):
+    texts = synthetic.texts(5, seed=5)
+    pd.DataFrame({"text": [*texts, None]}).to_csv(tmp_path / "a.csv", index=False)
+    expected = model.infer_topics([*texts, ""])
+    assert model.infer_topics(tmp_path / "a.csv") == pytest.approx(expected)
+    assert model.infer_topics([*map(str.split, texts), np.nan]) == pytest.approx(expected)
+
+
+def test_fit_reads_a_path_takes_flows_and_says_what_it_left_out(tmp_path, caplog):
+    pd.DataFrame({"body": [*synthetic.texts(50), None]}).to_csv(tmp_path / "a.csv")
+    model = tgvae.fit(tmp_path / "a.csv", model="tgvae", flows=5, **BRIEF)
+    assert model.model.architecture.flows == 5
+    assert "Read 50 documents from 1 file, a document a row, text from `body`." in caplog.messages
+    assert "Left out as empty: 1 documents." in caplog.messages
+
+
 def test_fit_trains_a_summariser():
     texts = synthetic.texts(200)
     model = tgvae.fit(texts, [text.split()[1] for text in texts], model="seq2seq", **SMALL)
@@ -108,7 +175,13 @@ def test_two_word_documents_and_a_last_batch_of_one():
 @pytest.mark.parametrize(
     ("texts", "options", "message"),
     [
-        ([], {}, "has 0 documents"),
+        ([], {}, "no text"),
+        (None, {}, "a list of strings"),
+        ("articles.csv", {}, "pathlib.Path"),
+        (synthetic.texts(50), {"topics": 0}, "`topics` 0"),
+        (synthetic.texts(50), {"model": "lm", "flows": 5}, "has no `flows`"),
+        (synthetic.texts(50), {"training": 5}, "`training` 5"),
+        (synthetic.texts(50), {"summaries": [text[:9] for text in synthetic.texts(50)]}, "not fit for use"),
         (
             [" ".join(["the", "of", "and"][int(bit)] for bit in f"{n:b}") for n in range(99)],
             {},

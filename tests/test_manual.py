@@ -89,7 +89,10 @@ def follow(page, shell):
     for language, code in blocks(page, "sh", "python", "yaml"):
         named = re.match(r"# (\S+\.\w+)\n", code)
         if "pip install" in code:
-            shell(next(line for line in code.splitlines() if "tgvae init" in line) + " --reference new.txt")
+            shell(
+                next(line for line in code.splitlines() if "tgvae init" in line)
+                + " --reference new.txt --summarise"
+            )
             shrink = {"settings": SHRUNK, "summaries": {"settings": SHRUNK}}
             named, code = [None, "config.yaml"], json.dumps({"studies": {"mine": shrink}})
         if named and named[1] == "config.yaml":
@@ -112,6 +115,8 @@ def test_from_a_table_of_articles_to_a_report_and_an_outside_model(shell):
     follow(ROOT / "docs/your-text.md", shell)
     metrics = pd.read_csv(results / "metrics.csv")
     assert set(metrics.model) == {"tgvae-plus", "tgvae", "lm", "real-text", "seq2seq", "lead"}
+    assert "Read 200 documents from 1 file" in (results / "logs/tokenise/articles.log").read_text()
+    assert "not fit for use" in next(results.glob("logs/score_summaries/*seq2seq*")).read_text()
     assert "reference:npmi-reference" in (results / "report.html").read_text()
 
     follow(ROOT / "docs/your-model.md", shell)
@@ -155,7 +160,7 @@ def test_advice_grows_with_the_corpus_and_never_needs_a_gpu():
     for documents in (200, 20_000, 1_000_000):
         found = Survey(documents, 300 * documents, documents, 8 * documents)
         text = config_text(
-            "2024", found, Reading(), corpus='it\'s "here": #1', stop_words=None, reference=None
+            "2024", found, Reading(), None, True, corpus='it\'s "here": #1', stop_words=None, reference=None
         )
         study = resolve(check(yaml.safe_load(text)), "mine")
         assert study.corpora["2024"].source.path == 'it\'s "here": #1'

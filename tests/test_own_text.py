@@ -5,21 +5,20 @@ import csv
 import gzip
 import io
 import json
+import os
 import random
+import textwrap
 import zipfile
 
+import numpy as np
 import pandas as pd
 import pytest
-from nltk.tokenize import PunktSentenceTokenizer
 
 from tests import synthetic
 from tgvae import lines as decoding
-from tgvae.config.corpus import Reading, Vocabulary
-from tgvae.corpus.encode import gather
-from tgvae.corpus.own import documents
+from tgvae.config.corpus import Reading
+from tgvae.corpus.own import account
 from tgvae.corpus.own.documents import Source
-from tgvae.corpus.tokeniser import Tokeniser, by_nltk, normalise
-from tgvae.corpus.vocabulary import restrict
 from tgvae.errors import UserError
 
 TEXTS = [
@@ -58,6 +57,21 @@ TABLES = {
     "unquoted.tsv": FRAME.to_csv(index=False, sep="\t", quoting=csv.QUOTE_NONE, quotechar="~"),
     "unicode-text.txt": FRAME.to_csv(index=False, sep="\t").encode("utf-16"),
     "rows.jsonl": FRAME.rename(columns=str.title).to_json(orient="records", lines=True) + "\n",
+    "by-column.json": FRAME.to_json(),
+    "by-row.json": FRAME.set_axis(list("abc")).to_json(orient="index", indent=1),
+    "split.json": FRAME.to_json(orient="split"),
+    "table.json": FRAME.to_json(orient="table"),
+    "lists.json": json.dumps(FRAME.to_dict("list")),
+    "wrapper.json": json.dumps({"status": "ok", "articles": FRAME.to_dict("records")}, indent=1),
+    "nested.jsonl": "\n".join(json.dumps({"n": 1, "Doc": row}) for row in FRAME.to_dict("records")),
+    "nested.parquet": pd.DataFrame({"doc": FRAME.to_dict("records")}).to_parquet(),
+    "rows.txt": FRAME.to_json(orient="records", lines=True),
+    "no-suffix": CSV,
+    "abstracts.csv": CSV.replace(",text", ",summary"),
+    "bytes.csv": FRAME.assign(text=[text.encode() for text in TEXTS]).to_csv(),
+    "printed-lists.csv": FRAME.assign(text=[text.split() for text in TEXTS]).to_csv(),
+    "printed-arrays.csv": FRAME.assign(text=[str(np.array(text.split())) for text in TEXTS]).to_csv(),
+    "tokens.parquet": FRAME.assign(text=[text.split() for text in TEXTS]).to_parquet(),
     "array.json": FRAME.to_json(orient="records", indent=1),
     "table.parquet": FRAME.to_parquet(),
     "table.parquet.gz": gzip.compress(FRAME.to_parquet()),
@@ -89,7 +103,7 @@ def test_plain_text_in_a_file_a_folder_and_archives(tmp_path):
         "texts/README.md": "About",
         "texts/.DS_Store": b"\0",
         "texts/cover.jpg": b"\0",
-        "texts/index.csv": CSV,
+        "texts/index.csv": "id\n1\n2\n3",
     }
     with zipfile.ZipFile(tmp_path / "a.zip", "w") as archive:
         for name, content in (files | {"__MACOSX/texts/._0.TXT": b"\0"}).items():
@@ -119,9 +133,9 @@ def test_columns_without_names_are_numbered(tmp_path):
 @pytest.mark.parametrize(
     ("name", "content", "message"),
     [
-        ("a.txt", "\n \n", "holds no text"),
-        ("a.csv", "", "holds no text"),
-        ("a.csv", "id,text\n1,\n", "no text in its column `text`"),
+        ("a.txt", "\n \n", "no text"),
+        ("a.csv", "", "no text"),
+        ("a.csv", "id,text\n1,\n", "no text.*text from `text`"),
         ("a.txt", b"\x89PNG\r\n\x1a\n\0\0", "not UTF-8|binary"),
         ("a.txt", b"plain at first\0", "binary"),
         ("a.csv", CSV.encode("cp1252"), "not UTF-8.*--encoding cp1252"),
@@ -130,10 +144,14 @@ def test_columns_without_names_are_numbered(tmp_path):
         ("a.csv", "text,Text\na b,c d\n", "two columns named `text`"),
         ("a.csv", "text,split\na b,train\nc d,later\n", "'later' under `split`"),
         ("a.jsonl", '{"text": "a"}\n{"text": \n', "Line 2 .* not JSON"),
-        ("a.parquet", FRAME.to_parquet()[:-9], "not a whole Parquet"),
+        ("a.parquet", FRAME.to_parquet()[:-9], "damaged.*Parquet"),
         ("a.csv.gz", gzip.compress(CSV.encode())[:-9], "damaged"),
         ("a.txt.zst", "not packed", "damaged"),
         ("a.zip", "not packed", "damaged"),
+        ("a.jsonl", '{"text": "a b"}\n{"body": "A text under another key than the first"}', "under `body`"),
+        ("a.csv", "text\n" + "NA\n" * 3 + "a b\n", "3 of the 4 documents .* are empty"),
+        ("a.csv", "id,text\n1,{'body': 'a b'}\n", "holds nested data"),
+        ("a.xml", "<a>b</a>", r"Save the text as \.txt"),
         ("a.xlsx", "PK", r"Save the text as \.txt, \.csv"),
     ],
 )
@@ -144,7 +162,7 @@ def test_a_file_that_cannot_be_read_is_named_with_the_cause(name, content, messa
 
 
 def test_a_long_document_is_cut_at_sentences_and_one_past_the_limit_is_refused(tmp_path, monkeypatch):
-    monkeypatch.setattr(documents, "PART", 40)
+    monkeypatch.setattr(account, "PART", 40)
     path = saved(tmp_path, {"a.txt": "One two three. " * 9})
     assert read(path) == [("One two three. One two three.",)] * 4 + [("One two three.",)]
     monkeypatch.setattr(decoding, "LONGEST", 100)
@@ -152,58 +170,92 @@ def test_a_long_document_is_cut_at_sentences_and_one_past_the_limit_is_refused(t
         read(path)
 
 
-def corpus_of(path, **reading):
-    return gather(Reading(**reading), iter(Source(path, Reading(**reading))))
-
-
-def sentences(corpus, split):
-    return sorted(corpus.lexicon.spell(sentence) for sentence in corpus.splits[split].sentences())
-
-
-@pytest.mark.parametrize("form", ["files", "folders", "column"])
-def test_a_users_splits_are_kept_and_a_missing_one_comes_from_train(form, tmp_path):
-    splits = {"Train": [f"t{number}" for number in range(10)], "test": ["x", "y"]}
-    rows = [{"text": text, "split": name} for name, texts in splits.items() for text in texts]
-    files = {
-        "files": {f"{name}.txt": "\n".join(texts) for name, texts in splits.items()},
-        "folders": {"{split}/{text}.txt".format(**row): row["text"] for row in rows},
-        "column": {"all.jsonl": "\n".join(map(json.dumps, rows))},
-    }
-    corpus = corpus_of(saved(tmp_path, files[form]))
-    assert sentences(corpus, "test") == ["x", "y"] and len(corpus.splits["valid"]) == 1
-    assert sorted(sentences(corpus, "train") + sentences(corpus, "valid")) == splits["Train"]
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("a.csv", "id,text\n1,NA\n2,a b\n3,c d\n4,\n5,e f\n6,#N/A\n"),
+        ("a.csv", 'text\n""\na b\nc d\nnull\ne f\n[deleted]\n'),
+        ("a.jsonl", "\n".join(json.dumps({"text": t}) for t in [np.nan, "a b", "c d", None, "e f", []])),
+        ("a.txt", "nan\na b\n\nc d\nNone\ne f\n<br>\n"),
+    ],
+)
+def test_a_missing_value_is_counted_and_is_no_word(name, content, tmp_path):
+    source = Source(saved(tmp_path, {name: content}), Reading())
+    assert [document.text for document in source] == ["a b", "c d", "e f"]
+    assert "Left out as empty: 3 documents." in source.account.lines()
 
 
 @pytest.mark.parametrize(
-    ("text", "reading", "expected"),
+    ("row", "text"),
     [
-        ("Привет, мир. Ça va? नमस्ते दुनिया", {}, ["привет , мир .", "ça va ?", "नमस्ते दुनिया"]),
-        ("你好，世界。再见", {}, ["你 好 ， 世 界 。", "再 见"]),
+        (["a", "b"], "a b"),
+        ({"text": [["a", "b", "c"], ["d", "e", "f"]]}, "a b c\nd e f"),
         (
-            "A line that is wrapped by an editor at some\nwidth &amp; so on.<br /><a href=x>Next</a>",
-            {},
-            ["a line that is wrapped by an editor at some width & so on .", "next"],
+            {"turns": [{"by": "x", "said": "How are you"}, {"by": "y", "said": "I am well"}]},
+            "How are you\nI am well",
         ),
-        ("Don't, a.\tb.", {"tokenised": True}, ["don't, a.", "b."]),
     ],
 )
-def test_text_keeps_its_letters(text, reading, expected, tmp_path):
-    saved(tmp_path, {"train/a.txt": text, "dev/a.txt": "v", "test/a.txt": "t"})
-    assert sentences(corpus_of(tmp_path, **reading), "train") == sorted(expected)
+def test_a_list_in_json_lines_is_one_text(row, text, tmp_path):
+    path = saved(tmp_path, {"a.jsonl": f"{json.dumps(row)}\n" * 2})
+    assert read(path, text="turns.said" if "turns" in row else None) == [(text,)] * 2
 
 
-def test_a_users_stop_words_stay_out_of_the_topics(corpus, tmp_path):
-    path = saved(tmp_path, {"stop.txt": "\ufeffFishA\r\nfishb, fishc\r\n"})
-    lexicon = restrict(corpus, Vocabulary(topic_min_documents=1, stop_words=str(path))).lexicon
-    assert {"fisha", "fishb", "fishc", "fishd"} & set(lexicon.spell(lexicon.topic_words).split()) == {"fishd"}
+def test_stray_quotes_between_tabs_join_no_rows(tmp_path):
+    texts = ['"We will win, he said', "The second row", 'The screen is 15"']
+    path = saved(tmp_path, {"a.tsv": "id\ttext\n" + "".join(f"1\t{text}\n" for text in texts)})
+    assert read(path) == [(text,) for text in texts]
 
 
-def test_the_tokeniser_equals_nltk_on_awkward_text():
-    words = "a Word the Mr x cannot wanna n't 's 'tis U.S 3 é _ -- ... ''"
-    bits = [*words.split(), *"'\".!?,:()-`$»\t\xa0"]
-    tokeniser, draw = Tokeniser(synthetic.texts(5)), random.Random(0)
-    punkt = PunktSentenceTokenizer(tokeniser.parameters)
-    for text in (
-        "".join(draw.choices([*bits, *[" ", ". "] * 3], k=draw.randint(1, 14))) for _ in range(3000)
-    ):
-        assert list(tokeniser(text)) == [by_nltk(s).lower() for s in punkt.tokenize(normalise(text))]
+@pytest.mark.parametrize("width", [50, 72, 100])
+def test_wrapped_paragraphs_are_documents(width, tmp_path):
+    texts = synthetic.texts(30)
+    path = saved(tmp_path, {"a.txt": "\r\n\r\n".join(textwrap.fill(text, width) for text in texts)})
+    assert read(path) == [(text,) for text in texts]
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_headlines_with_blank_lines_stay_a_document_each_unless_told(seed, tmp_path):
+    draw = random.Random(seed)
+    texts = [" ".join(draw.choices(synthetic.THEMES[0], k=draw.randint(6, 12))) for _ in range(40)]
+    path = saved(tmp_path, {"a.txt": "\n".join([*texts[:20], "", *texts[20:]])})
+    assert read(path) == [(text,) for text in texts]
+    assert len(read(path, document="paragraph")) == 2
+
+
+def test_the_larger_kind_of_file_is_the_corpus_and_a_close_call_is_asked(tmp_path):
+    saved(tmp_path, {"a.csv": CSV, "notes.txt": "Ask", "TODO": "Sort", "metadata.json": "{\n}"})
+    source = Source(tmp_path, Reading())
+    assert [document.text for document in source] == TEXTS
+    assert source.account.skipped == ["TODO", "metadata.json", "notes.txt"]
+    saved(tmp_path, {"more.txt": " ".join(TEXTS)})
+    with pytest.raises(UserError, match=r"several forms: a.csv, and also .*more.txt"):
+        read(tmp_path)
+
+
+def test_documents_that_cannot_be_read_are_an_error_unless_their_text_is_there(tmp_path):
+    saved(tmp_path, {"a.txt": "A", "b.txt": "B", "a.pdf": "%PDF", "b.pdf": "%PDF"})
+    assert read(tmp_path) == [("A",), ("B",)]
+    saved(tmp_path, {"c.pdf": "%PDF", "d.docx": "PK"})
+    with pytest.raises(UserError, match=r"also c\.pdf, d\.docx"):
+        read(tmp_path)
+
+
+def test_a_subfolder_that_cannot_be_read_is_named(tmp_path, monkeypatch):
+    saved(tmp_path, {"a.txt": "A", "locked/b.txt": "B"})
+    scandir = os.scandir
+
+    def refusing(path):  # permissions would not stop a test that runs as root
+        if str(path).endswith("locked"):
+            raise PermissionError(13, "Permission denied", path)
+        return scandir(path)
+
+    with monkeypatch.context() as patch, pytest.raises(UserError, match="locked: Permission denied"):
+        patch.setattr(os, "scandir", refusing)
+        read(tmp_path)
+
+
+def test_a_link_back_to_the_folder_repeats_nothing(tmp_path):
+    saved(tmp_path, {"a.txt": "A", "b.txt": "B"})
+    (tmp_path / "again").symlink_to(tmp_path)
+    assert read(tmp_path) == [("A",), ("B",)]

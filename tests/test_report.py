@@ -73,6 +73,16 @@ def test_verdict(tgvae, options, verdict, evidence):
     assert evidence in found[1]
 
 
+def test_an_outside_model_is_paired_with_a_variant_too():
+    def as_variant(records, name):
+        return [r.model_copy(update={"cell": r.cell.model_copy(update={"variant": name})}) for r in records]
+
+    outside = as_variant(seeds("mine", [72, 72.9, 71.1]), "external")
+    records = outside + as_variant(seeds("tgvae", [80, 81, 79]), "free-bits")
+    found = judged(records, "mine (external) beats tgvae (free-bits), on a budget that is not known")
+    assert found[0] == "supported" and "-10.0% (-10.0% to -10.0%)" in found[1]
+
+
 def test_our_own_model_supports_no_claim_of_the_paper():
     table = verdicts(of_records(seeds("lm", [80, 81, 79]) + seeds("tgvae-plus", [9, 9, 9])))
     assert {row[2] for row in table.rows if "ours" not in row[1]} == {"not run"}

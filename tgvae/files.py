@@ -9,6 +9,8 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
+from tgvae.errors import UserError
+
 
 def sha256(path: Path) -> str:
     """Of a folder: that of its files' names and digests."""
@@ -21,13 +23,22 @@ def sha256(path: Path) -> str:
 
 
 def files_in(folder: Path) -> list[str]:
-    """At any depth, without hidden ones."""
+    """At any depth, without hidden ones. A folder to which several links lead counts once."""
     found = []
-    for place, folders, names in os.walk(folder, followlinks=True):
-        folders[:] = [name for name in folders if not name.startswith(".")]
+    seen = set()
+    for place, folders, names in os.walk(folder, onerror=_unreadable, followlinks=True):
+        if (real := Path(place).resolve()) in seen:
+            folders.clear()
+            continue
+        seen.add(real)
+        folders[:] = sorted(name for name in folders if not name.startswith("."))
         prefix = Path(place).relative_to(folder).as_posix() + "/"
         found += [(prefix + name).removeprefix("./") for name in names if not name.startswith(".")]
     return sorted(found)
+
+
+def _unreadable(error: OSError) -> None:
+    raise UserError(f"Cannot read the folder {error.filename}: {error.strerror}.") from error
 
 
 def read_json(path: Path) -> Any:

@@ -1,15 +1,14 @@
-"""Commands that use a trained model. Their FILE has one document a line, and - is standard input."""
+"""Commands that use a trained model. Their FILE is read as a corpus is, and - is standard input."""
 
 import secrets
 from collections import defaultdict
 from pathlib import Path
-from typing import BinaryIO
+from typing import Any
 
 import click
 
 import tgvae
-from tgvae.cli.streams import TEXT, json_option, lines, name_of, show
-from tgvae.errors import UserError
+from tgvae.cli.streams import TEXT, json_option, reading_of, reading_options, show
 
 FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 model_argument = click.argument("model", type=click.Path(exists=True, file_okay=False, path_type=Path))
@@ -75,15 +74,16 @@ def generate(
 @click.command()
 @model_argument
 @file_argument
+@reading_options
 @json_option
-def infer(model: Path, file: BinaryIO, as_json: bool) -> None:
-    """Print the three main topics of each line of FILE; with --json, the shares of all.
+def infer(model: Path, file: Path, as_json: bool, **reading: Any) -> None:
+    """Print the three main topics of each document of FILE; with --json, the shares of all.
 
     \b
     echo "The judge halted the order." | tgvae infer results/quick/models/news_tgvae-plus_T10_s1
     """
     trained = tgvae.load(model)
-    shares = trained.infer_topics(_texts(file))
+    shares = trained.infer_topics(_texts(trained, file, reading))
     names = [", ".join(top) for top in trained.topics(2)]
     text = ("  ".join(f"{t} ({names[t]}) {row[t]:.0%}" for t in (-row).argsort()[:3]) for row in shares)
     show(as_json, {"topics": shares.round(4).tolist()}, text)
@@ -92,15 +92,18 @@ def infer(model: Path, file: BinaryIO, as_json: bool) -> None:
 @click.command()
 @model_argument
 @file_argument
+@reading_options
 @json_option
-def perplexity(model: Path, file: BinaryIO, as_json: bool) -> None:
-    """Print the model's perplexity on FILE, which has a document a line.
+def perplexity(model: Path, file: Path, as_json: bool, **reading: Any) -> None:
+    """Print the model's perplexity on FILE. A word that the model lacks pays for its spelling.
 
     \b
     tgvae perplexity results/quick/models/news_lm_s1 articles.txt
     """
-    value = tgvae.load(model).perplexity(_texts(file))
-    show(as_json, {"ppl": value}, [f"ppl  {value:.2f}"])
+    trained = tgvae.load(model)
+    value = trained.perplexity(_texts(trained, file, reading))
+    content = {"ppl": value, "unknown_share": value.unknown_share, "as_in_tables": value.as_in_tables}
+    show(as_json, content, (f"{name}  {number:.2f}" for name, number in content.items()))
 
 
 @click.command()
@@ -108,16 +111,20 @@ def perplexity(model: Path, file: BinaryIO, as_json: bool) -> None:
 @file_argument
 @click.option("--picture", "pictures", type=FILE, multiple=True, help="One to choose from. Repeat it.")
 @click.option("--beam", type=click.IntRange(1, 100), default=5, show_default=True, help="1 is greedy.")
+@reading_options
 @json_option
-def summarize(model: Path, file: BinaryIO, pictures: tuple[Path, ...], beam: int, as_json: bool) -> None:
-    """Write a headline for each line of FILE, from its opening. With pictures, also pick the one that fits.
+def summarize(
+    model: Path, file: Path, pictures: tuple[Path, ...], beam: int, as_json: bool, **reading: Any
+) -> None:
+    """Write a headline for each document of FILE, from its opening. With pictures, also pick one.
 
     \b
     tgvae summarize results/quick/models/news-headlines_tgvae_T10_K10_s1 articles.txt
     tgvae summarize my-mm-seq2seq story.txt --picture a.jpg --picture b.png
     """
-    texts = _texts(file)
-    found = tgvae.load(model).illustrate(texts, [pictures] * len(texts), beam)
+    trained = tgvae.load(model)
+    texts = _texts(trained, file, reading)
+    found = trained.illustrate(texts, [pictures] * len(texts), beam)
     summaries, chosen = zip(*found, strict=True)
     content = {"summaries": summaries} | ({"pictures": chosen} if pictures else {})
     show(as_json, content, ("\t".join(filter(None, each)) for each in found))
@@ -155,8 +162,7 @@ def caption(
     show(as_json, found, text)
 
 
-def _texts(file: BinaryIO) -> list[str]:
-    texts = list(lines(file))
-    if not any(map(str.strip, texts)):
-        raise UserError(f"{name_of(file)} holds no text. Give it one document a line.")
-    return texts
+def _texts(trained: "tgvae.Trained", file: Path, options: dict[str, Any]) -> list[str]:
+    from tgvae.api.arguments import read_texts
+
+    return read_texts(file, reading_of(trained.model.lexicon.reading | options))

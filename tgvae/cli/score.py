@@ -2,11 +2,12 @@
 
 from collections.abc import Iterator
 from itertools import zip_longest
-from typing import TYPE_CHECKING, BinaryIO
+from pathlib import Path
+from typing import TYPE_CHECKING
 
 import click
 
-from tgvae.cli.streams import TEXT, json_option, lines, name_of, show
+from tgvae.cli.streams import TEXT, items, json_option, show
 from tgvae.errors import UserError
 
 if TYPE_CHECKING:
@@ -17,7 +18,7 @@ if TYPE_CHECKING:
 def score() -> None:
     """Score text files.
 
-    Files are Unicode text with one item a line, and - is standard input. BLEU and NPMI split tokens on
+    An item is a line of text or a row of a table, and - is standard input. BLEU and NPMI split tokens on
     white space, mind letter case and skip blank lines.
     """
 
@@ -26,7 +27,7 @@ def score() -> None:
 @click.argument("hyp", type=TEXT)
 @click.argument("ref", type=TEXT)
 @json_option
-def bleu(hyp: BinaryIO, ref: BinaryIO, as_json: bool) -> None:
+def bleu(hyp: Path, ref: Path, as_json: bool) -> None:
     """test-BLEU: each line of HYP against all lines of REF.
 
     \b
@@ -34,13 +35,13 @@ def bleu(hyp: BinaryIO, ref: BinaryIO, as_json: bool) -> None:
     """
     from tgvae.metrics.bleu import reference_bleu
 
-    _show_scores(reference_bleu(list(_items(hyp)), list(_items(ref))), as_json)
+    _show_scores(reference_bleu(list(_tokens(hyp)), list(_tokens(ref))), as_json)
 
 
 @score.command("self-bleu")
 @click.argument("hyp", type=TEXT)
 @json_option
-def self_bleu(hyp: BinaryIO, as_json: bool) -> None:
+def self_bleu(hyp: Path, as_json: bool) -> None:
     """self-BLEU: each line of HYP against all the others.
 
     \b
@@ -48,14 +49,14 @@ def self_bleu(hyp: BinaryIO, as_json: bool) -> None:
     """
     from tgvae.metrics.bleu import self_bleu
 
-    _show_scores(self_bleu(list(_items(hyp))), as_json)
+    _show_scores(self_bleu(list(_tokens(hyp))), as_json)
 
 
 @score.command()
 @click.argument("topics", type=TEXT)
 @click.argument("corpus", type=TEXT)
 @json_option
-def npmi(topics: BinaryIO, corpus: BinaryIO, as_json: bool) -> None:
+def npmi(topics: Path, corpus: Path, as_json: bool) -> None:
     """Coherence of TOPICS (best word first) in CORPUS (a document a line).
 
     \b
@@ -63,7 +64,7 @@ def npmi(topics: BinaryIO, corpus: BinaryIO, as_json: bool) -> None:
     """
     from tgvae.metrics.npmi import npmi
 
-    _show_scores([npmi(list(_items(topics)), _items(corpus))], as_json)
+    _show_scores([npmi(list(_tokens(topics)), _tokens(corpus))], as_json)
 
 
 @score.command()
@@ -74,8 +75,8 @@ def npmi(topics: BinaryIO, corpus: BinaryIO, as_json: bool) -> None:
 @click.option("--ascii", "ascii_only", is_flag=True, help="Count only a-z and digits, as ROUGE-1.5.5 does.")
 @json_option
 def rouge(
-    hyp: BinaryIO,
-    ref: tuple[BinaryIO, ...],
+    hyp: Path,
+    ref: tuple[Path, ...],
     recall: bool,
     byte_limit: int | None,
     ascii_only: bool,
@@ -90,11 +91,11 @@ def rouge(
     """
     from tgvae.metrics.rouge import rouge
 
-    columns = [list(lines(file)) for file in (hyp, *ref)]
+    columns = [list(items(file)) for file in (hyp, *ref)]
     rows = [row for row in zip_longest(*columns) if any(text and text.strip() for text in row)]
     if any(None in row for row in rows):
         counts = ", ".join(
-            f"{name_of(file)} has {len(text):,}" for file, text in zip((hyp, *ref), columns, strict=True)
+            f"{file} has {len(text):,}" for file, text in zip((hyp, *ref), columns, strict=True)
         )
         raise UserError(f"The files must pair line by line, but their numbers of lines differ: {counts}.")
     _show_scores(
@@ -102,8 +103,8 @@ def rouge(
     )
 
 
-def _items(file: BinaryIO) -> Iterator[list[str]]:
-    return filter(None, map(str.split, lines(file)))
+def _tokens(file: Path) -> Iterator[list[str]]:
+    return filter(None, map(str.split, items(file)))
 
 
 def _show_scores(scores: list["Score"], as_json: bool) -> None:

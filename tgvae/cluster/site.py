@@ -16,6 +16,7 @@ FILE = Path("site.yaml")
 
 class Site(Settings):
     model_config = ConfigDict(coerce_numbers_to_str=True)  # an account may be all digits
+    manual = "docs/cluster.md"
 
     account: str | None = None
     partition: str | None = None

@@ -1,8 +1,9 @@
 """Settings for fetching, reading and filtering a corpus."""
 
 import re
+from operator import not_
 from pathlib import Path
-from typing import Any, Self
+from typing import Any, Literal, Self
 
 from pydantic import ConfigDict, Field, NonNegativeInt, PositiveInt, field_validator, model_validator
 
@@ -11,6 +12,7 @@ from tgvae.config.layouts import LAYOUTS, Layout
 from tgvae.lines import lines
 
 FIRST_LINE = "first-line"  # in place of a column's name, where a file is a document
+USERS_LAYOUTS = [name for name, layout in LAYOUTS.items() if layout.is_users]
 
 
 class Source(Settings):
@@ -53,6 +55,10 @@ class Reading(Settings):
     summary: str | None = None
     encoding: str | None = None
     tokenised: bool = False
+    document: Literal["line", "paragraph", "file"] | None = Field(None, exclude_if=not_)
+    """What a document of plain text is, where the usual choice is wrong."""
+    no_splits: bool = Field(False, exclude_if=not_)
+    """Take no name of a file, folder or column for that of a split."""
     pairs: bool = False
     """Keep only each document's opening and its headline, for summarisation."""
     source_sentences: PositiveInt = 1
@@ -60,8 +66,14 @@ class Reading(Settings):
     held_out: float = Field(default=0.1, gt=0, lt=0.5)
     """The share of documents for validation, and again for test, where the source does not split them."""
     drop_near_repeats: bool = False
-    """Drop a held-out document of which half stands in another split."""
+    """Drop a held-out document of which half stands in another split. For a user's own text it is on."""
     seed: NonNegativeInt = 0
+
+    @model_validator(mode="before")
+    @classmethod
+    def _held_out_is_held_out(cls, given: Any) -> Any:
+        is_users = isinstance(given, dict) and given.get("layout", "own") in USERS_LAYOUTS
+        return {"drop_near_repeats": True} | given if is_users else given
 
     @field_validator("layout")
     @classmethod
@@ -103,6 +115,17 @@ class Vocabulary(Settings):
     topic_max_words: PositiveInt | None = None
     stop_words: list[str] = Field(default_factory=list)
     """Beside the English ones."""
+    language: str | None = Field(None, exclude_if=not_)
+    """An ISO 639-1 code. That language's stop words are added too."""
+
+    @field_validator("language")
+    @classmethod
+    def _known_language(cls, code: str | None) -> str | None:
+        import stopwordsiso
+
+        if code and not stopwordsiso.has_lang(code):
+            raise ValueError(f"choose from {', '.join(sorted(stopwordsiso.langs()))}")
+        return code
 
     @field_validator("stop_words", mode="before")
     @classmethod

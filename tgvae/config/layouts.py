@@ -16,7 +16,7 @@ class Layout(NamedTuple):
     is_tokenised: bool = False
     masks_digits: bool = False  # it writes every digit as #
     has_published_splits: bool = False  # they are kept whole, so that scores compare with published ones
-    may_lack_splits: bool = False  # a held-out split that it lacks is taken from its training split
+    is_users: bool = False  # a user's own text, which may lack splits and may be in any script
     has_pictures: bool = False
     has_captions: bool = False  # each document is one picture, and its sentences describe that
     further_test: FurtherTest | None = None
@@ -30,7 +30,7 @@ GIGAWORD_FILES = (
     *("DUC2004/input.txt", *(f"DUC2004/task1_ref{number}.txt" for number in range(4))),
 )
 LAYOUTS = {
-    "own": Layout("own", may_lack_splits=True),
+    "own": Layout("own", is_users=True),
     "news": Layout("news"),
     "commons": Layout("commons"),
     "imdb": Layout("imdb"),
@@ -65,5 +65,5 @@ LAYOUTS = {
         note="is a task constructed from captions, not real articles",
     ),
     "msmo": Layout("msmo", has_pictures=True),
-    "illustrated": Layout("illustrated", may_lack_splits=True, has_pictures=True),
+    "illustrated": Layout("illustrated", is_users=True, has_pictures=True),
 }

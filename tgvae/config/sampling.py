@@ -7,6 +7,7 @@ from pydantic import Field, NonNegativeInt, PositiveInt
 from tgvae.config.base import Settings
 
 Temperature = Annotated[float, Field(ge=0.01, le=100)]
+TopP = Annotated[float, Field(gt=0, le=1)]
 Guidance = Annotated[float, Field(ge=0, le=20)]
 
 
@@ -14,7 +15,7 @@ class Drawing(Settings):
     """How each word is drawn. The defaults are the model's own distribution."""
 
     temperature: Temperature = 1
-    top_p: float = Field(default=1, gt=0, le=1)
+    top_p: TopP = 1
     """Draw only among the likeliest words, whose probabilities just reach this sum."""
     guidance: Guidance = 0
     """Under a topic, its main words get up to this much added to their logits."""

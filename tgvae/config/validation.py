@@ -14,9 +14,12 @@ from tgvae.errors import UserError
 
 def read_yaml(path: Path) -> Any:
     try:
-        return yaml.safe_load(path.read_bytes()) or {}
-    except (OSError, yaml.YAMLError) as error:
-        raise UserError(f"Cannot read {path}: {error}. Run this in the project's folder.") from error
+        with path.open("rb") as file:
+            return yaml.safe_load(file) or {}
+    except OSError as error:
+        raise UserError(f"Cannot read {path}: {error.strerror}. Run this in the project's folder.") from error
+    except yaml.YAMLError as error:
+        raise UserError(f"{path} is not valid YAML: {error}") from error
 
 
 def validate[S: Settings](kind: type[S], content: Any, where: str = "") -> S:
@@ -29,10 +32,10 @@ def validate[S: Settings](kind: type[S], content: Any, where: str = "") -> S:
     if fault["type"] == "extra_forbidden":
         known = set(_keys(kind.model_json_schema())) - {fault["loc"][-1]}
         close = difflib.get_close_matches(str(fault["loc"][-1]), known, n=1)
-        fix = f"Did you mean `{close[0]}`?" if close else "Remove it, or see docs/config.md for the keys."
-        raise UserError(f"The config has an unknown key, `{key}`. {fix}")
+        fix = f"Did you mean `{close[0]}`?" if close else f"Remove it, or see {kind.manual} for the keys."
+        raise UserError(f"There is an unknown key, `{key}`. {fix}")
     if fault["type"] == "missing":
-        raise UserError(f"The config lacks the key `{key}`. Add it; docs/config.md says what it means.")
+        raise UserError(f"The key `{key}` is missing. Add it; {kind.manual} says what it means.")
     reason = fault["msg"].removeprefix("Value error, ")
     raise UserError(f"The setting `{key}` cannot be {fault['input']!r}: {reason[0].lower()}{reason[1:]}.")
 

@@ -22,7 +22,7 @@ from tgvae.corpus.own.members import naming_damage
 from tgvae.corpus.prepared import END, SPECIAL_WORDS, UNKNOWN, Corpus, Lexicon, Split
 from tgvae.corpus.repeats import without_near_repeats
 from tgvae.corpus.sentences import Document, already_tokenised, sentences_of
-from tgvae.corpus.splits import assign_splits, fingerprint, require_all, without_repeats
+from tgvae.corpus.splits import assign_splits, complete_splits, fingerprint, require_all, without_repeats
 from tgvae.errors import UserError
 from tgvae.files import sha256
 from tgvae.progress import bar
@@ -55,6 +55,7 @@ class Stream:
     tokens: "array[int]" = field(default_factory=partial(array, "i"))
     lengths: "array[int]" = field(default_factory=partial(array, "q"))
     keys: "array[int]" = field(default_factory=partial(array, "Q"))
+    wholes: "array[int]" = field(default_factory=partial(array, "Q"))  # keys, but equal for one's parts
     pools: "dict[str, array[int]]" = field(default_factory=partial(defaultdict, partial(array, "q")))
     labels: list[str] = field(default_factory=list)  # none, or one for each document
     pictures: list[tuple[tuple[str, ...], tuple[str, ...]]] = field(default_factory=list)  # likewise
@@ -67,7 +68,11 @@ def gather(settings: Reading, documents: Iterator[Document], official: bool | No
     keys = np.asarray(whole.keys)
     gallery = Gallery.of(*zip(*whole.pictures, strict=True)) if whole.pictures else None
     split = Split(np.asarray(whole.tokens), np.append(1, 1 + np.cumsum(whole.lengths, dtype=int)), gallery)
-    members = assign_splits(pools, keys, settings.held_out, borrow=settings.traits.may_lack_splits)
+    wholes = np.asarray(whole.wholes)
+    if settings.traits.is_users:
+        members = complete_splits(pools, keys, wholes, settings.held_out)
+    else:
+        members = assign_splits(pools, keys, settings.held_out)
     if not settings.traits.has_published_splits:
         members = without_repeats(members, keys)
     if settings.drop_near_repeats:
@@ -79,14 +84,32 @@ def gather(settings: Reading, documents: Iterator[Document], official: bool | No
         "official_source": official,
         "pairs": settings.pairs,
     }
+    if settings.traits.is_users:
+        for line in _account_of_splits(members, wholes, whole.empty, settings.pairs):
+            log.warning(line)
     reading = settings.model_dump(
         include={"tokenised", "source_sentences", "pictures"}, exclude_defaults=True
     )
-    lexicon = Lexicon(whole.words, [], settings.traits.masks_digits, reading)
+    lexicon = Lexicon(
+        whole.words, [], settings.traits.masks_digits, reading, any_script=settings.traits.is_users
+    )
     labels = {name: [whole.labels[n] for n in numbers] for name, numbers in members.items() if whole.labels}
     return Corpus(
         lexicon, {name: split.select(numbers) for name, numbers in members.items()}, notes, [], labels
     )
+
+
+def _account_of_splits(
+    members: dict[str, np.ndarray], wholes: np.ndarray, empty: int, pairs: bool
+) -> Iterator[str]:
+    if empty:
+        yield f"Left out for lack of {'a summary' if pairs else 'words'}: {empty:,} documents."
+    if repeats := len(wholes) - sum(map(len, members.values())):
+        yield f"Left out of held-out text as repeats or nearly so: {repeats:,} documents."
+    held_out = np.concatenate([members["valid"], members["test"]])
+    if len(shared := np.intersect1d(wholes[members["train"]], wholes[held_out])):
+        yield f"Partly trained on and partly held out, since no whole ones fit: {len(shared):,} documents."
+    yield "The splits have " + ", ".join(f"{len(n):,} {name}" for name, n in members.items()) + " documents."
 
 
 def encode(settings: Reading, documents: Iterator[Document]) -> Stream:
@@ -101,6 +124,7 @@ def encode(settings: Reading, documents: Iterator[Document]) -> Stream:
                 whole.pools[name].extend(len(whole.keys) + member for member in members)
             whole.lengths += part.lengths
             whole.keys += part.keys
+            whole.wholes += part.wholes
             whole.labels += part.labels
             whole.pictures += part.pictures
             whole.empty += part.empty
@@ -134,6 +158,8 @@ def _encode_batch(settings: Reading, documents: list[Document]) -> Stream:
         part.pools[document.pool].append(len(part.keys))
         # A story is a repeat if its source is, whatever its headline.
         part.keys.append(fingerprint(sentences[:1] if settings.pairs else sentences, settings.seed))
+        named = document.part_of
+        part.wholes.append(fingerprint([named], settings.seed) if named else part.keys[-1])
     part.words = list(ids)
     return part
 
@@ -142,10 +168,10 @@ def _in_parallel(settings: Reading, documents: Iterator[Document]) -> Iterator[S
     """In order, and reading only a little ahead."""
     split: Callable[[str], Iterator[str]] = already_tokenised
     if not (settings.tokenised or settings.traits.is_tokenised):
-        from tgvae.corpus.tokeniser import Tokeniser
+        from tgvae.corpus.scripts import tokeniser
 
         documents, ahead = tee(documents)
-        split = Tokeniser(punkt_sample(ahead))
+        split = tokeniser(settings.traits.is_users, punkt_sample(ahead))
         del ahead  # or it would hold on to every document
     workers = int(os.environ.get("OMP_NUM_THREADS", 1))  # Snakemake sets it to `threads`
     if workers == 1:

@@ -79,11 +79,11 @@ class Lexicon:
     masks_digits: bool = False  # the corpus writes every digit as #
     reading: dict[str, Any] = field(default_factory=dict)  # how new text must be read, if not as usual
     picture_size: int = 0  # the number of features, where documents have pictures
+    any_script: bool = False  # tokenised as a user's own text is, and not by NLTK alone
 
     def stored(self) -> dict[str, Any]:
-        return {
-            key: value for key, value in vars(self).items() if key not in ("reading", "picture_size") or value
-        }
+        optional = ("reading", "picture_size", "any_script")
+        return {key: value for key, value in vars(self).items() if value or key not in optional}
 
     def topic_index(self, size: int = 0) -> np.ndarray:
         """[V], or [size] if that is more: each word's place among the topic words, or D if it is none."""

@@ -5,34 +5,35 @@ from collections.abc import Callable, Iterator
 import numpy as np
 
 from tgvae.config.corpus import Reading
-from tgvae.corpus.own.documents import prepared
+from tgvae.corpus.own.account import parts
 from tgvae.corpus.prepared import END, UNKNOWN, Lexicon, Split
 from tgvae.corpus.sentences import Document, already_tokenised, opening
 
 
-def documents(texts: list[str], lexicon: Lexicon) -> Split:
+def documents(texts: list[str], lexicon: Lexicon) -> tuple[Split, list[str]]:
+    """With each token that became <unk>."""
     reading = Reading(**lexicon.reading)
-    ids = {word: i for i, word in enumerate(lexicon.words) if i != END} | {"": END}
-    split = _splitter(reading)
-
-    def encoded(text: str) -> np.ndarray:
-        sentences = (s for part in prepared(Document("", text), reading) for s in split(part.text))
-        return np.fromiter((ids.get(word, UNKNOWN) for s in sentences for word in (*s.split(), "")), np.int32)
-
-    return Split.of(list(map(encoded, texts)))
+    ids = {word: i for i, word in enumerate(lexicon.words) if i not in (END, UNKNOWN)} | {"": END}
+    split = _splitter(reading, lexicon)
+    encoded = []
+    unknown = []
+    for text in texts:
+        sentences = (s for part in parts(Document("", text), reading) for s in split(part.text))
+        words = [word for sentence in sentences for word in (*sentence.split(), "")]
+        encoded.append(np.array([ids.get(word, UNKNOWN) for word in words], np.int32))
+        unknown += [word for word in words if word not in ids]
+    return Split.of(encoded), unknown
 
 
 def openings(texts: list[str], lexicon: Lexicon) -> list[list[str]]:
     reading = Reading(**lexicon.reading, pairs=True)
-    split = _splitter(reading)
-    return [
-        opening(next(prepared(Document("", text), reading)).text, split, reading).split() for text in texts
-    ]
+    split = _splitter(reading, lexicon)
+    return [opening(next(parts(Document("", text), reading)).text, split, reading).split() for text in texts]
 
 
-def _splitter(reading: Reading) -> Callable[[str], Iterator[str]]:
+def _splitter(reading: Reading, lexicon: Lexicon) -> Callable[[str], Iterator[str]]:
     if reading.tokenised:
         return already_tokenised
-    from tgvae.corpus.tokeniser import Tokeniser
+    from tgvae.corpus.scripts import tokeniser
 
-    return Tokeniser()
+    return tokeniser(lexicon.any_script)

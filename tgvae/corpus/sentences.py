@@ -14,6 +14,7 @@ class Document(NamedTuple):
     label: str = ""
     pictures: tuple[str, ...] = ()  # paths within the source's folder
     marked: tuple[str, ...] = ()  # those of them that are known to belong with the summary
+    part_of: str = ""  # any name for a longer document, whose parts stay in one split
 
 
 def sentences_of(document: Document, split: Callable[[str], Iterator[str]], reading: Reading) -> list[str]:

@@ -4,8 +4,10 @@ import hashlib
 
 import numpy as np
 
-from tgvae.corpus.prepared import SPLITS
+from tgvae.corpus.prepared import HELD_OUT, SPLITS
 from tgvae.errors import UserError
+
+NONE = np.zeros(0, int)
 
 
 def fingerprint(sentences: list[str], seed: int) -> int:
@@ -15,29 +17,44 @@ def fingerprint(sentences: list[str], seed: int) -> int:
     )
 
 
-def assign_splits(
-    pools: dict[str, np.ndarray], keys: np.ndarray, held_out: float, borrow: bool = False
-) -> dict[str, np.ndarray]:
+def assign_splits(pools: dict[str, np.ndarray], keys: np.ndarray, held_out: float) -> dict[str, np.ndarray]:
     """Each split's documents.
 
     `pools` holds the numbers of the documents in each pool, and `keys` every document's fingerprint.
-    With `borrow`, a held-out split that the source lacks is taken from the training split.
     """
-    shuffled = {name: members[keys[members].argsort(kind="stable")] for name, members in pools.items()}
-    train, valid, test, rest, loose = (
-        shuffled.pop(n, np.zeros(0, int)) for n in (*SPLITS, "held-out", "any")
-    )
+    shuffled = {name: _sorted(members, keys) for name, members in pools.items()}
+    train, valid, test, rest, loose = (shuffled.pop(name, NONE) for name in (*SPLITS, "held-out", "any"))
     half = len(rest) // 2
     share = round(len(loose) * held_out)
-    held = {
+    return {
+        "train": np.concatenate([train, loose[2 * share :]]),
         "valid": np.concatenate([valid, rest[:half], loose[:share]]),
         "test": np.concatenate([test, rest[half:], loose[share : 2 * share]]),
         **shuffled,  # further test sets
     }
-    for name in held:
-        if borrow and not len(held[name]):
-            held[name], train = np.split(train, [round(len(train) * held_out)])
-    return {"train": np.concatenate([train, loose[2 * share :]]), **held}
+
+
+def complete_splits(
+    pools: dict[str, np.ndarray], keys: np.ndarray, wholes: np.ndarray, held_out: float
+) -> dict[str, np.ndarray]:
+    """The same for a user's corpus. The held-out splits that it lacks are taken from its other documents.
+
+    `wholes` is equal for the parts of one document, and those stay together if the sizes allow it.
+    """
+    found = {name: pools[name] for name in HELD_OUT if name in pools}
+    rest = _sorted(np.sort(np.concatenate([pools.get(name, NONE) for name in ("train", "any")])), wholes)
+    share = round(len(rest) * held_out)
+    for name in (name for name in HELD_OUT if name not in pools):
+        ends = np.flatnonzero(np.diff(wholes[rest])) + 1
+        fitting = ends[(ends >= share / 2) & (ends <= 2 * share)]
+        found[name], rest = np.split(
+            rest, [fitting[abs(fitting - share).argmin()] if len(fitting) else share]
+        )
+    return {name: _sorted(found.get(name, rest), keys) for name in SPLITS}
+
+
+def _sorted(members: np.ndarray, keys: np.ndarray) -> np.ndarray:
+    return members[keys[members].argsort(kind="stable")]
 
 
 def without_repeats(members: dict[str, np.ndarray], keys: np.ndarray) -> dict[str, np.ndarray]:
@@ -55,6 +72,7 @@ def require_all(members: dict[str, np.ndarray], documents: int) -> None:
     for name, numbers in members.items():
         if not len(numbers):
             raise UserError(
-                f"The `{name}` split would be empty: the source gave {documents} documents with text. "
-                "Check how it is read with `tgvae corpus`, or bring more distinct documents."
+                f"The `{name}` split would be empty: the source gave {documents} documents with text, and "
+                "repeats are not held out. Check how it is read with `tgvae corpus`, or bring more distinct "
+                "documents. With `reading.drop_near_repeats: false`, only exact repeats count."
             )

@@ -53,7 +53,12 @@ class Tokeniser:
         for line in normalise(text).splitlines():
             for piece in self._pieces(line):
                 sentences = self._punkt.tokenize(piece) if POSSIBLE_END.search(piece) else [piece.rstrip()]
-                yield from map(_words, filter(None, sentences))
+                yield from map(self._words, filter(None, sentences))
+
+    def _words(self, sentence: str) -> str:
+        if sentence.startswith(("''", '""', "\"'")):  # NLTK has rules of its own for a sentence's two ends
+            return by_nltk(sentence).lower()
+        return _by_chunks(sentence)
 
     def _pieces(self, line: str) -> Iterator[str]:
         """Cut after the stops that follow a plain word, where Punkt always does."""
@@ -79,13 +84,6 @@ def by_nltk(sentence: str) -> str:
     return " ".join(TYPESET_QUOTES.get(word, word) for word in _nltk.tokenize(sentence))
 
 
-def _words(sentence: str) -> str:
-    if sentence.startswith(("''", '""', "\"'")):  # NLTK has rules of its own for a sentence's two ends
-        return by_nltk(sentence).lower()
-    body = sentence[: sentence.rstrip(CLOSERS).rfind(" ") + 1]
-    return " ".join(filter(None, [*map(_inner, body.split(" ")), _last(sentence[len(body) :])]))
-
-
 class Remembered(dict[str, str]):
     """A function's results, looked up at the speed of a dict, which lru_cache does not reach."""
 
@@ -99,11 +97,19 @@ class Remembered(dict[str, str]):
         return found
 
 
-_inner = Remembered(lambda chunk: _by_shape(chunk, " x").removesuffix("x").strip()).__getitem__
-_last = Remembered(lambda chunk: _by_shape(chunk, "")).__getitem__
+def by_chunks(tokens_of: Callable[[str, str], str]) -> Callable[[str], str]:
+    """A function from a sentence to its tokens, which asks `tokens_of` about each distinct chunk once."""
+    inner = Remembered(lambda chunk: tokens_of(chunk, " x").removesuffix("x").strip()).__getitem__
+    last = Remembered(lambda chunk: tokens_of(chunk, "")).__getitem__
+
+    def words(sentence: str) -> str:
+        body = sentence[: sentence.rstrip(CLOSERS).rfind(" ") + 1]
+        return " ".join(filter(None, [*map(inner, body.split(" ")), last(sentence[len(body) :])]))
+
+    return words
 
 
-def _by_shape(chunk: str, after: str) -> str:
+def by_shape(chunk: str, after: str) -> str:
     """`(word),` is cut like `(x),`. The x before it stands for the rest of the sentence."""
     if SPELLING_MATTERS.search(chunk):
         return by_nltk(f"x {chunk}{after}")[2:].lower()
@@ -115,3 +121,6 @@ def _by_shape(chunk: str, after: str) -> str:
 @lru_cache(REMEMBERED)
 def _around_letters(shape: str) -> list[str]:
     return by_nltk(f"x {shape}")[2:].split("x")
+
+
+_by_chunks = by_chunks(by_shape)

@@ -5,6 +5,8 @@ from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
+import regex
+import stopwordsiso
 from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS
 
 from tgvae.config.corpus import Vocabulary
@@ -14,6 +16,8 @@ from tgvae.errors import UserError
 
 # scikit-learn's list has no forms of "do", and was not made for text in which "won't" is "wo n't".
 STOP_WORDS = ENGLISH_STOP_WORDS | {"n't", "ca", "wo", "ai", "did", "does", "doing"}
+LINK_OR_ELISION = regex.compile(r"://|^www\.|.@|'$")
+EMOJI = regex.compile(r"\p{Emoji_Presentation}|.\ufe0f")
 
 
 def with_features(corpus: Corpus, path: Path) -> Corpus:
@@ -43,11 +47,16 @@ def restrict(corpus: Corpus, settings: Vocabulary) -> Corpus:
             f"(the most is {counts[seen].max(initial=0)}). Lower the corpus's `vocabulary.min_count`."
         )
     stop_words = STOP_WORDS | {word.lower() for word in settings.stop_words}
+    if settings.language:
+        stop_words |= stopwordsiso.stopwords(settings.language)
+    carries_topic = _carries_topic_in_any_script if corpus.lexicon.any_script else _carries_topic
     too_common = int(settings.topic_drop_top * len(ranked))
     topic_words = [
         new
         for new, old in enumerate(frequent[too_common:], len(SPECIAL_WORDS) + too_common)
-        if documents[old] >= settings.topic_min_documents and _carries_topic(words[old], stop_words)
+        if documents[old] >= settings.topic_min_documents
+        and words[old] not in stop_words
+        and carries_topic(words[old])
     ][: settings.topic_max_words]
     if not topic_words:
         raise UserError(
@@ -65,6 +74,10 @@ def restrict(corpus: Corpus, settings: Vocabulary) -> Corpus:
     return Corpus(lexicon, splits, corpus.notes, [words[index] for index in rare], corpus.labels)
 
 
-def _carries_topic(word: str, stop_words: frozenset[str]) -> bool:
+def _carries_topic(word: str) -> bool:
     fragment = word.startswith("'") or (len(word) == 1 and word.isascii())
-    return word not in stop_words and not fragment and any(map(str.isalpha, word))
+    return not fragment and any(map(str.isalpha, word))
+
+
+def _carries_topic_in_any_script(word: str) -> bool:
+    return bool(EMOJI.match(word)) or (_carries_topic(word) and not LINK_OR_ELISION.search(word))

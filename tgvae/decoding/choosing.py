@@ -3,7 +3,7 @@
 import difflib
 import math
 from collections.abc import Iterable, Mapping
-from numbers import Integral
+from numbers import Integral, Real
 
 import torch
 from torch import Tensor
@@ -22,21 +22,31 @@ def topic_weights(model: Model, topics: Topics) -> Tensor:
         raise UserError(f"The model `{model.architecture.model}` has no topics. Generate without any.")
     weights = [0.0] * count
     for topic, weight in _shares(topics, count):
-        weights[_number(model, topic)] += weight
+        if not isinstance(weight, Real):
+            raise UserError(f"The weight of a topic must be a number, and not {weight!r}.")
+        weights[_number(model, topic)] += float(weight)
     if min(weights) < 0 or not 0 < sum(weights) < math.inf:
         raise UserError("The weights of topics must be finite and not negative, and one must be above zero.")
     return torch.tensor([weight / sum(weights) for weight in weights], device=model.device)
 
 
-def _shares(topics: Topics, count: int) -> list[tuple[object, float]]:
+def _shares(topics: Topics, count: int) -> list[tuple[object, object]]:
+    if hasattr(topics, "tolist"):  # of NumPy, pandas or PyTorch
+        topics = topics.tolist()
     if isinstance(topics, Mapping):
         return list(topics.items())
     listed: list = [topics] if isinstance(topics, str) or not isinstance(topics, Iterable) else list(topics)
-    if all(isinstance(topic, str | Integral) for topic in listed):
+    if all(isinstance(topic, str | Integral) and not isinstance(topic, bool) for topic in listed):
+        is_numbers = not any(isinstance(topic, str) for topic in listed)
+        if is_numbers and len(listed) == count and sorted(listed) != list(range(count)):
+            raise UserError(
+                f"{listed} could be topics' numbers, or a weight for each of the {count} topics. "
+                "Write weights as floats, or give a dict from topics to weights."
+            )
         return [(topic, 1) for topic in listed]
     if len(listed) != count:
         raise UserError(f"Give a weight for each of the {count} topics, or a dict from topics to weights.")
-    return list(enumerate(map(float, listed)))
+    return list(enumerate(listed))
 
 
 def _number(model: Model, topic: object) -> int:

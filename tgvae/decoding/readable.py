@@ -4,8 +4,8 @@ import regex
 
 UNSPACED = r"[\p{Han}\p{Hiragana}\p{Katakana}，、：；。！？]"
 NO_SPACE = regex.compile(
-    r" (?=[.,;:!?%)\]}”»]|(n't|'(s|m|d|re|ve|ll)?)( |$))"  # before closing signs and clitics
-    r"|(?<=[(\[{“«$#]) "  # after opening ones
+    r" (?=[%…\p{Terminal_Punctuation}\p{Pe}\p{Pf}]|(n't|'(s|m|d|re|ve|ll)?)( |$))"  # closers and clitics
+    r"|(?<=[$£¥₹#¿¡\p{Ps}\p{Pi}]|\w') "  # after openers and elisions
     r"|(?<=\bcan) (?=not\b)|(?<=\b(gon|wan)) (?=na\b)|(?<=\bgot) (?=ta\b)"  # words that NLTK cuts in two
     rf"|(?<={UNSPACED}) | (?={UNSPACED})"
 )

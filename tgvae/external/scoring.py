@@ -49,7 +49,7 @@ def _call(settings: ExternalScoring, corpus: Corpus) -> Any:
 
 
 def _read(kind: str, path: Path) -> tuple[str, list[Any]]:
-    member = Member(path.name, lambda: path.open("rb"))
+    member = Member.at(path)
     if kind != "samples":
         return kind, list(tables.rows(member, ["id"]))
     with member.open() as file:
@@ -104,6 +104,8 @@ def _perplexities(settings: ExternalScoring, corpus: Corpus, rows: Rows) -> list
 
 def _log_prob(item: dict[str, Any], rows: Rows) -> float:
     row = rows[item["id"]]
+    if not as_text(row["log_prob"]):
+        raise UserError(f"{item['id']} has no log_prob: it is empty or NaN. The model must give it one.")
     try:
         tokens = float(row["tokens"])
         log_prob = float(row["log_prob"])
@@ -114,7 +116,9 @@ def _log_prob(item: dict[str, Any], rows: Rows) -> float:
             f"{item['id']} has {item['tokens']} tokens with its end, but the model counts {tokens:g}. "
             "Perplexities compare only over the same tokens."
         )
-    if not -math.inf < log_prob <= 0:
+    if not math.isfinite(log_prob):
+        raise UserError(f"{item['id']} has the log_prob {log_prob}. The model must give it a finite one.")
+    if log_prob > 0:
         raise UserError(f"{item['id']} has the log_prob {log_prob}. Give a natural logarithm, not a loss.")
     return log_prob
 

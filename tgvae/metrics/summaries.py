@@ -43,21 +43,38 @@ def scored_summaries(
 def lead_summaries(settings: Lead, corpus: Corpus) -> dict[str, Any]:
     """The number of words is the best for ROUGE-1 on validation data, under each test set's own protocol."""
     splits = corpus.held_out(settings.valid_documents)
-    references = _references(corpus, splits["valid"])
-
-    def first_words(split: Split, length: int) -> list[str]:
-        return [" ".join(corpus.spell(source[source != UNKNOWN][:length])) for source, *_ in split.pairs()]
-
-    def best_length(test_set: str) -> int:
-        outputs = (first_words(splits["valid"], length) for length in LEAD_LENGTHS)
-        values = [_rouge(settings, test_set, each, references)[0].value for each in outputs]
-        return LEAD_LENGTHS[values.index(max(values))]
-
-    usual = best_length("test")
-    lengths = {name: best_length(name) if name in settings.recall_bytes else usual for name in splits}
-    written = {name: first_words(split, lengths[name]) for name, split in splits.items()}
+    usual, _ = _best_lead(settings, corpus, splits["valid"], "test")
+    lengths = dict.fromkeys(splits, usual)
+    for name in splits.keys() & settings.recall_bytes:
+        lengths[name], _ = _best_lead(settings, corpus, splits["valid"], name)
+    written = {name: _first_words(corpus, split, lengths[name]) for name, split in splits.items()}
     first_pictures = {name: [0] * len(split) for name, split in splits.items() if split.gallery}
     return {"summaries": written, "chosen": first_pictures, "lead_words": lengths}
+
+
+def shortfall(settings: SummaryScoring, corpus: Corpus, outputs: list[str]) -> str | None:
+    """What to tell the user if these summaries of the first validation documents lose to `lead`."""
+    valid = corpus.splits["valid"].head(len(outputs))
+    own = _rouge(settings, "valid", outputs, _references(corpus, valid))[0].value
+    length, lead = _best_lead(settings, corpus, valid, "valid")
+    if own >= lead:
+        return None
+    return (
+        f"This summariser is not fit for use: on validation text its ROUGE-1 is {own:.1f}, and that of "
+        f"each text's first {length} words is {lead:.1f}."
+    )
+
+
+def _best_lead(settings: SummaryScoring, corpus: Corpus, valid: Split, protocol: str) -> tuple[int, float]:
+    """The number of words, and its ROUGE-1."""
+    references = _references(corpus, valid)
+    outputs = (_first_words(corpus, valid, length) for length in LEAD_LENGTHS)
+    values = [_rouge(settings, protocol, each, references)[0].value for each in outputs]
+    return LEAD_LENGTHS[values.index(max(values))], max(values)
+
+
+def _first_words(corpus: Corpus, split: Split, length: int) -> list[str]:
+    return [" ".join(corpus.spell(source[source != UNKNOWN][:length])) for source, *_ in split.pairs()]
 
 
 def _rouge(

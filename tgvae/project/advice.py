@@ -9,6 +9,7 @@ from typing import Any
 from jinja2 import Environment, StrictUndefined
 
 from tgvae.config.corpus import Reading
+from tgvae.errors import UserError
 from tgvae.project.survey import FEWEST_DOCUMENTS, Survey
 
 BATCH = 64
@@ -18,13 +19,16 @@ FEWEST_STEPS = 300
 MOST_STEPS = 20_000  # a few hours of a core
 MOST_WORDS = 20_000
 MOST_HELD_OUT = 2000
+ENOUGH_PAIRS = 10_000  # on Reuters' 13,000 the summarisers beat `lead`, and on 3,000 of news they lose
 HEADLINE = 15  # words. A longer summary is written from more than one sentence.
 
 
 def config_text(
-    name: str, found: Survey, reading: Reading, topics: int | None = None, **paths: str | None
+    name: str, found: Survey, reading: Reading, topics: int | None, summarise: bool, **paths: str | None
 ) -> str:
     """`paths` has `corpus`, `stop_words` and `reference`."""
+    if summarise and found.pairs < FEWEST_DOCUMENTS:
+        raise UserError(f"Only {found.pairs} of the documents have a summary, which is too few.")
     large = found.words > 5e6
     tokens = 1.15 * found.words
     long_summaries = found.summary_words > HEADLINE * found.pairs
@@ -33,13 +37,11 @@ def config_text(
     environment = Environment(undefined=StrictUndefined, trim_blocks=True, keep_trailing_newline=True)
     environment.filters["quoted"] = lambda text: json.dumps(text, ensure_ascii=False)
     values: dict[str, Any] = {
-        "reading": reading.model_dump(
-            include={"text", "summary", "encoding", "tokenised", "held_out"}, exclude_defaults=True
-        ),
-        "vocabulary": _vocabulary(tokens, found.documents, found.english),
-        "pair_vocabulary": _vocabulary(40 * found.pairs, found.pairs, found.english),
+        "reading": reading.model_dump(exclude={"pairs", "drop_near_repeats"}, exclude_defaults=True),
+        "vocabulary": _vocabulary(tokens, found.documents),
+        "pair_vocabulary": _vocabulary(40 * found.pairs, found.pairs),
         "rough_words": min(MOST_WORDS, round(8 * math.sqrt(tokens))),
-        "summarise": found.pairs >= FEWEST_DOCUMENTS,
+        "summarise": summarise,
         "source_sentences": 3 if long_summaries else 1,
         "source_length": 96 if long_summaries else 48,
         "topics": topics or _within(math.sqrt(tokens) / 60, 5, 50),
@@ -54,14 +56,11 @@ def config_text(
     return environment.from_string(template).render(name=name, found=found, batch=BATCH, **values, **paths)
 
 
-def _vocabulary(tokens: float, documents: int, english: bool) -> dict[str, float]:
-    # Without a stop list of its own, a language's hundred or so most frequent words stand in for one.
-    types = 30 * math.sqrt(max(tokens, 1))
+def _vocabulary(tokens: float, documents: int) -> dict[str, float]:
     return {
         "min_count": _within(tokens**0.4 / 50, 2, 10),
         "max_words": MOST_WORDS,
         "topic_min_documents": _within(math.sqrt(documents) / 10, 2, 100),
-        "topic_drop_top": 0.001 if english else round(min(0.02, 100 / types), 4),
     }
 
 

@@ -8,7 +8,7 @@ from tgvae import workflow_folder
 from tgvae.config.corpus import Reading
 from tgvae.corpus.own.documents import Source
 from tgvae.errors import UserError
-from tgvae.project.advice import config_text
+from tgvae.project.advice import ENOUGH_PAIRS, config_text
 from tgvae.project.survey import Survey, survey, with_titles
 
 PROFILE = "profiles/default/config.yaml"
@@ -33,30 +33,42 @@ def init(
     topics: int | None,
     stop_words: Path | None,
     reference: Path | None,
-) -> tuple[Source, Survey]:
+    summarise: bool,
+) -> tuple[Survey, list[str]]:
+    """With what there is to tell the user."""
     for name in ("config.yaml", "Snakefile", PROFILE):
         if os.path.lexists(folder / name):
             raise UserError(f"{folder / name} exists, and stays as it is. Name another folder.")
+    if not (corpus.is_dir() or corpus.is_file()):
+        raise UserError(f"{corpus} is a pipe, and a project must read its corpus again. Save it as a file.")
     if any(path and folder.resolve().is_relative_to(path.resolve()) for path in (corpus, reference)):
         raise UserError(
             f"{folder} lies inside the corpus, so results would be read as text. Name a folder beside it."
         )
     source = Source(corpus, with_titles(corpus, reading))
-    found = survey(source)
+    found = survey(source, reading)
+    told = list(source.account.lines())
+    summarise = summarise or found.pairs >= ENOUGH_PAIRS
+    if found.pairs and not summarise:
+        told.append(
+            f"No summariser is trained: with fewer than {ENOUGH_PAIRS:,} pairs, a text's first words make a "
+            f"better summary, and there are {found.pairs:,}. To try anyway, add --summarise."
+        )
     if reference:
-        next(iter(Source(reference, Reading())))  # so that a fault shows now
+        next(iter(Source(reference, Reading(no_splits=True))))  # so that a fault shows now
     given = {"corpus": corpus, "stop_words": stop_words, "reference": reference}
     paths = {key: _as_seen_from(folder, path) if path else None for key, path in given.items()}
     name = (
         re.sub("[^a-z0-9]+", "-", corpus.resolve().name.lower().partition(".")[0])[:30].strip("-") or "text"
     )
     reading = reading.model_copy(update={"text": source.text, "summary": source.summary})
+    config = config_text(name, found, reading, topics, summarise, **paths)
     texts = {"Snakefile": SNAKEFILE, PROFILE: (workflow_folder() / PROFILE).read_text("utf-8")}
-    for file, text in (texts | {"config.yaml": config_text(name, found, reading, topics, **paths)}).items():
+    for file, text in (texts | {"config.yaml": config}).items():
         (folder / file).parent.mkdir(parents=True, exist_ok=True)
         with (folder / file).open("x", encoding="utf-8") as new:
             new.write(text)
-    return source, found
+    return found, told
 
 
 def _as_seen_from(folder: Path, path: Path) -> str:

@@ -127,12 +127,13 @@ class Claims:
                 yield Claim(text, "npmi", steered, steered, f"npmi_{peer}_cohered")
 
     def _outside(self, metric: str) -> Iterator[Claim]:
-        rivals = [
-            row for name in ("tgvae-plus", "tgvae", "lm", "seq2seq") if (row := self.best(name, metric))
-        ]
+        ours = (row for row in self.results.models if row.model in ("tgvae-plus", "tgvae", "lm", "seq2seq"))
+        kinds = dict.fromkeys((row.model, row.variant) for row in ours)
+        rivals = [row for model, variant in kinds if (row := self.best(model, metric, variant))]
         for row in (row for row in self.results.models if row.variant == EXTERNAL):
             for rival in rivals:
-                yield Claim(f"{row} beats {rival.model}, on a budget that is not known", metric, row, rival)
+                name = rival.model if rival.variant == "default" else f"{rival.model} ({rival.variant})"
+                yield Claim(f"{row} beats {name}, on a budget that is not known", metric, row, rival)
 
     def _against_plain_prior(self, metric: str, model: str, name: str) -> Iterator[Claim]:
         tgvae = self.best("tgvae", metric)

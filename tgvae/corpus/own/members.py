@@ -1,6 +1,8 @@
 """The files that a path stands for: itself, or those in a folder or an archive. Nothing is unpacked."""
 
+import io
 import lzma
+import sys
 import tarfile
 import zipfile
 import zlib
@@ -25,16 +27,21 @@ DAMAGE = (
     EOFError,
     KeyError,
     OSError,
-    UnicodeError,
+    ValueError,
     RuntimeError,
     zstd.ZstdError,
 )
-ABOUT_THE_FOLDER = ("readme", "license", "licence")
+STANDARD_INPUT = Path("-")
 
 
 class Member(NamedTuple):
     name: str
     raw: Callable[[], Any]
+    size: int = 0  # in bytes
+
+    @classmethod
+    def at(cls, path: Path, name: str = "") -> "Member":
+        return cls(name or path.name, partial(path.open, "rb"), path.stat().st_size)
 
     @property
     def path(self) -> PurePosixPath:
@@ -61,21 +68,26 @@ def naming_damage(name: object) -> Iterator[None]:
 
 @contextmanager
 def members(path: Path) -> Iterator[list[Member]]:
+    if path != STANDARD_INPUT and not path.exists():
+        raise UserError(f"There is no {path}. Name a file, a folder or an archive of text.")
     with naming_damage(path), ExitStack() as stack:
         if path.is_dir():
-            found = [Member(name, partial(Path.open, path / name, "rb")) for name in files_in(path)]
+            found = [Member.at(path / name, name) for name in files_in(path)]
+        elif not path.is_file():  # a pipe can be read only once
+            content = sys.stdin.buffer.read() if path == STANDARD_INPUT else path.read_bytes()
+            found = [Member(path.name, partial(io.BytesIO, content))]
         elif path.suffix.lower() == ".zip":
             archive = stack.enter_context(zipfile.ZipFile(path))
-            found = [Member(n, partial(archive.open, n)) for n in sorted(archive.namelist()) if n[-1] != "/"]
+            entries = (each for each in archive.infolist() if not each.is_dir())
+            found = [Member(each.filename, partial(archive.open, each), each.file_size) for each in entries]
+            found.sort(key=lambda member: member.name)
         elif path.name.lower().endswith(TARS):
             tar = stack.enter_context(tarfile.open(path))  # in its own order, since going back is slow
-            found = [Member(each.name, partial(tar.extractfile, each)) for each in tar if each.isfile()]
+            found = [Member(e.name, partial(tar.extractfile, e), e.size) for e in tar if e.isfile()]
         else:
-            yield [Member(path.name, partial(path.open, "rb"))]
-            return
-        yield list(filter(_is_content, found))
+            found = [Member.at(path)]
+        yield [member for member in found if member.name == path.name or not _is_hidden(member)]
 
 
-def _is_content(member: Member) -> bool:
-    hidden = any(part.startswith((".", "__macosx")) and part != ".." for part in member.path.parts)
-    return not hidden and member.path.stem not in ABOUT_THE_FOLDER
+def _is_hidden(member: Member) -> bool:
+    return any(part.startswith((".", "__macosx", "~$")) and part != ".." for part in member.path.parts)

@@ -1,32 +1,37 @@
 """Rows of CSV, TSV, JSON Lines and Parquet, by column name in lower case."""
 
 import csv
-import json
 import re
-from collections.abc import Collection, Iterable, Iterator
-from contextlib import suppress
+from collections import Counter
+from collections.abc import Callable, Collection, Iterable, Iterator
 from itertools import chain, islice
 from statistics import mode
 from typing import Any
 
+from tgvae.corpus.own.choosing import kind_of
 from tgvae.corpus.own.members import Member
+from tgvae.corpus.own.nested import flat, json_rows
 from tgvae.errors import UserError
 from tgvae.lines import LONGEST, lines
 
 Fields = dict[str, Any]
-JSON = (".jsonl", ".ndjson", ".json")
-SUFFIXES = (".csv", ".tsv", *JSON, ".parquet")
 SAMPLE = 200  # rows
 ABOVE_HEADER = 10  # rows
 NO_NAME = re.compile(r"-?[\d.]+|(\S+\s+){5}.*", re.DOTALL)  # a number or a sentence
 
 
-def rows(member: Member, expected: Collection[str], encoding: str | None = None) -> Iterator[Fields]:
+def rows(
+    member: Member, expected: Collection[str], encoding: str | None = None, kind: str | None = None
+) -> Iterator[Fields]:
     """A line that holds one of the `expected` names is the header. Without one, columns are numbered."""
-    if member.path.suffix not in (*JSON, ".parquet"):
-        return _delimited(member, expected, encoding)
-    found = _json(member, encoding) if member.path.suffix in JSON else _parquet(member)
-    return ({_name(key): value for key, value in row.items()} for row in found)
+    match kind or kind_of(member):
+        case "parquet":
+            yield from map(flat, _parquet(member))
+        case "json":
+            with member.open() as file:
+                yield from map(flat, json_rows(lines(file, member.name, encoding), member.name))
+        case _:
+            yield from _delimited(member, expected, encoding)
 
 
 def _name(cell: str) -> str:
@@ -34,39 +39,19 @@ def _name(cell: str) -> str:
 
 
 def _parquet(member: Member) -> Iterator[Fields]:
-    from pyarrow import ArrowException, parquet
+    from pyarrow import parquet
 
-    try:
-        with member.open() as file:
-            for batch in parquet.ParquetFile(file).iter_batches(1024):
-                yield from batch.to_pylist()
-    except ArrowException as error:
-        raise UserError(f"{member.name} is not a whole Parquet file ({error}). Save it again.") from error
-
-
-def _json(member: Member, encoding: str | None) -> Iterator[Fields]:
     with member.open() as file:
-        text = lines(file, member.name, encoding)
-        for number, line in enumerate(text, 1):
-            try:
-                found = (
-                    json.loads(line + "".join(text))
-                    if line.lstrip().startswith("[")
-                    else [json.loads(line.strip() or "{}")]
-                )
-            except (ValueError, RecursionError) as error:
-                raise UserError(
-                    f"Line {number:,} of {member.name} is not JSON ({error}). Give one object a line."
-                ) from error
-            yield from (row if isinstance(row, dict) else {"text": row} for row in found if row != {})
+        for batch in parquet.ParquetFile(file).iter_batches(1024):
+            yield from batch.to_pylist()
 
 
 def _delimited(member: Member, expected: Collection[str], encoding: str | None) -> Iterator[Fields]:
     def read(**dialect: Any) -> Iterator[list[str]]:
         with member.open() as file:
-            reader = csv.reader(lines(file, member.name, encoding, newline=""), **dialect)
+            reader = csv.reader(lines(file, member.name, encoding, for_csv=True), **dialect)
             try:
-                yield from (row for row in reader if any(map(str.strip, row)))
+                yield from (row for row in reader if row == [""] or any(map(str.strip, row)))
             except csv.Error as error:
                 raise BadQuotes(
                     f"{member.name} has a stray or missing quote by line {reader.line_num:,} ({error}). "
@@ -78,13 +63,9 @@ def _delimited(member: Member, expected: Collection[str], encoding: str | None) 
     delimiter = max(samples, key=lambda delimiter: _fit(samples[delimiter], expected))
     if not (sample := samples[delimiter]):
         return
-    quoting: Any = csv.QUOTE_MINIMAL
-    if delimiter == "\t":  # spreadsheets quote fields between tabs, and most programs do not
-        quoting = csv.QUOTE_NONE
-        with suppress(BadQuotes):
-            if all(read(delimiter="\t", strict=True)):
-                quoting = csv.QUOTE_MINIMAL
-    table = islice(read(delimiter=delimiter, quoting=quoting, strict=True), _first(sample, expected), None)
+    start = _first(sample, expected)
+    quoting = csv.QUOTE_NONE if delimiter == "\t" and _quotes_are_text(read, start) else csv.QUOTE_MINIMAL
+    table = islice(read(delimiter=delimiter, quoting=quoting, strict=True), start, None)
     top = next(table)
     names = list(map(_name, top))
     body: Iterable[list[str]] = table
@@ -104,6 +85,16 @@ def _delimited(member: Member, expected: Collection[str], encoding: str | None) 
 
 class BadQuotes(UserError):
     pass
+
+
+def _quotes_are_text(read: Callable[..., Iterator[list[str]]], start: int) -> bool:
+    """Spreadsheets quote fields between tabs, and most programs do not."""
+    widths = Counter(map(len, islice(read(delimiter="\t", quoting=csv.QUOTE_NONE), start, None)))
+    try:
+        quoted = sum(1 for _ in islice(read(delimiter="\t", strict=True), start, None))
+    except BadQuotes:
+        return True
+    return len(widths) == 1 and 1 not in widths and quoted < widths.total()  # quotes would join whole rows
 
 
 def _first(sample: list[list[str]], expected: Collection[str]) -> int:

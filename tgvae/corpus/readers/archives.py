@@ -1,13 +1,15 @@
 """Reading inside the files in which public corpora come."""
 
 import csv
-import gzip
 import io
 import re
 import tarfile
 import zipfile
 from collections.abc import Iterator
 from pathlib import Path
+
+from tgvae.corpus.own.members import Member
+from tgvae.lines import lines
 
 
 def wheel_table(path: Path, name: str) -> list[dict[str, str]]:
@@ -27,5 +29,5 @@ def tar_members(path: Path, pattern: str) -> Iterator[tuple[re.Match[str], bytes
 
 
 def text_lines(path: Path) -> Iterator[str]:
-    with (gzip.open if path.suffix == ".gz" else open)(path, "rt", encoding="utf-8-sig") as file:
-        yield from file
+    with Member.at(path).open() as file:
+        yield from lines(file, str(path))

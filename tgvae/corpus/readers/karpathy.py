@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from tgvae.config.corpus import Reading
-from tgvae.corpus.own.documents import SPLIT_NAMES
+from tgvae.corpus.own.naming import split_of
 from tgvae.corpus.readers.folders import Folder, captioned
 from tgvae.corpus.sentences import Document
 from tgvae.errors import UserError
@@ -20,7 +20,7 @@ def read(source: list[Path], reading: Reading) -> Iterator[Document]:
             f"{source[0]} must hold one split file, such as dataset_coco.json, and has {len(named)}."
         )
     for image in json.loads((source[0] / folder.find(named[0])).read_bytes())["images"]:
-        pool = (SPLIT_NAMES | {"restval": "train"})[image["split"]]
+        pool = split_of(image["split"].lower().replace("restval", "train"), "split", named[0])
         yield captioned(
             pool, folder.find(image["filename"]), [" ".join(s["tokens"]) for s in image["sentences"]]
         )

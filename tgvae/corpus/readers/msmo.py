@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from tgvae.config.corpus import Reading
-from tgvae.corpus.own.documents import SPLIT_NAMES
+from tgvae.corpus.own.naming import split_in
 from tgvae.corpus.readers.folders import MOST_PICTURES, Folder
 from tgvae.corpus.sentences import Document
 
@@ -19,17 +19,17 @@ def read(source: list[Path], reading: Reading) -> Iterator[Document]:
         Path(word).stem for line in folder.lines(folder.find("image_annotation.txt")) for word in line.split()
     }
     for name in sorted(folder.files, key=lambda name: (len(name), name)):
-        if found := re.search(r"(?:^|/)img/(\w+)_\d+\.\w+$", name):
+        if found := re.search(r"(?:^|/)img/(\w+)_\d+\.\w+$", name, re.IGNORECASE):
             pictures[found[1]].append(name)
     for name in folder.files:
-        if found := re.search(r"([^/]*)/article/(\w+)\.txt$", name):
+        if found := re.search(r"([^/]*)/article/(\w+)\.txt$", name, re.IGNORECASE):
             _, *marks = re.split(r"@(title|body|summary)\b", "\n".join(folder.lines(name)))
             parts = list(zip(marks[::2], marks[1::2], strict=True))
             body, summary = (
                 "\n".join(text for mark, text in parts if mark == kind) for kind in ("body", "summary")
             )
             shown = tuple(pictures[found[2]][:MOST_PICTURES])
-            pool = SPLIT_NAMES.get(found[1].removesuffix("_data"), "train")
+            pool = split_in(found[1]) or "train"
             yield Document(
                 pool,
                 body,

@@ -1,5 +1,6 @@
 """The layout `msvd`: clips and their descriptions."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterator
 from pathlib import Path, PurePosixPath
@@ -7,8 +8,10 @@ from pathlib import Path, PurePosixPath
 from tgvae.config.corpus import Reading
 from tgvae.corpus.readers.folders import Folder, captioned
 from tgvae.corpus.sentences import Document
+from tgvae.errors import UserError
 
 MSVD_ENDS = {"train": 1200, "valid": 1300, "test": 1970}  # by the number in youtube_mapping.txt
+MAPPING = re.compile(r"([\w-]+)[\s,;]+vid(\d+)", re.IGNORECASE)
 
 
 def read(source: list[Path], reading: Reading) -> Iterator[Document]:
@@ -20,11 +23,11 @@ def read(source: list[Path], reading: Reading) -> Iterator[Document]:
         if not line.startswith("#"):
             name, *words = line.split()
             captions[name].append(" ".join(words))
-    if mapping := folder.by_name.get("youtube_mapping.txt"):
-        for name, number in map(str.split, folder.lines(mapping)):
-            pools[name] = next(
-                pool for pool, end in MSVD_ENDS.items() if int(number.removeprefix("vid")) <= end
-            )
+    if "youtube_mapping.txt" in folder.by_name:
+        for name, number in MAPPING.findall("\n".join(folder.lines(folder.find("youtube_mapping.txt")))):
+            pools[name] = next((pool for pool, end in MSVD_ENDS.items() if int(number) <= end), "")
+        if unmapped := [name for name in captions if not pools.get(name)]:
+            raise UserError(f"youtube_mapping.txt gives {unmapped[0]} no number from vid1 to vid1970.")
     clips = {PurePosixPath(name).stem: name for name in folder.files}
     for name, texts in captions.items():
         yield captioned(pools.get(name, "any"), clips.get(name, ""), texts if name in clips else [])

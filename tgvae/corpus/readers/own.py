@@ -9,4 +9,6 @@ from tgvae.corpus.sentences import Document
 
 
 def read(source: list[Path], reading: Reading) -> Iterator[Document]:
-    return iter(Source(source[0], reading))
+    documents = Source(source[0], reading)
+    yield from documents
+    documents.account.tell()

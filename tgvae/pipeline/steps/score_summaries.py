@@ -1,5 +1,6 @@
 """Score summaries by ROUGE and BLEU, and any topics by coherence."""
 
+import logging
 from pathlib import Path
 
 from tgvae.config.rouge import SummaryScoring
@@ -7,6 +8,8 @@ from tgvae.files import read_json, write_json
 from tgvae.pipeline import paths
 from tgvae.pipeline.graph import Subject
 from tgvae.pipeline.step import SCORING, step
+
+log = logging.getLogger(__name__)
 
 
 @step(
@@ -20,6 +23,10 @@ def score_summaries(
     settings: SummaryScoring, corpus: Path, summaries: Path, reference: list[Path], scores: Path
 ) -> None:
     from tgvae.corpus.prepared import Corpus
-    from tgvae.metrics.summaries import scored_summaries
+    from tgvae.metrics.summaries import scored_summaries, shortfall
 
-    write_json(scores, scored_summaries(settings, Corpus.load(corpus), read_json(summaries), reference))
+    prepared = Corpus.load(corpus)
+    written = read_json(summaries)
+    if verdict := shortfall(settings, prepared, written["summaries"]["valid"]):
+        log.warning(verdict)
+    write_json(scores, scored_summaries(settings, prepared, written, reference))
