@@ -10,6 +10,7 @@ from tgvae.decoding.caption import describe
 from tgvae.decoding.sampler import sample
 from tgvae.decoding.summarise import summary_ids
 from tgvae.device import fast_arithmetic
+from tgvae.doctor.graphs import compared
 from tgvae.kernels.scoring import Scorer
 from tgvae.kernels.softmax import target_log_probs
 from tgvae.models import store
@@ -86,3 +87,8 @@ def test_the_gradient_of_the_loss_is_near_float64():
     both = (torch.autograd.grad(each.sum(), inputs) for each in (ours, exact_log_probs(*inputs, targets)))
     for found, expected in zip(*both, strict=True):
         assert (found - expected).norm() < 0.05 * expected.norm()
+
+
+def test_the_doctor_finds_that_graphs_agree():
+    found = list(compared(torch.device("cuda")))
+    assert all(is_fine for is_fine, _ in found), found

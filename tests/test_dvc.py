@@ -1,13 +1,12 @@
 """DVC with a real remote, from one clone to another."""
 
 import json
-import os
 import re
-import shutil
 
 import yaml
 
-from tests.project import ROOT, WARM, Project
+from tests import synthetic
+from tests.project import ROOT, Project
 
 
 def do(project, *command):
@@ -21,38 +20,54 @@ def commit(project):
     do(project, "git", "-c", "user.name=A", "-c", "user.email=a@example.org", "commit", "-m", "A run")
 
 
-def test_results_travel_with_dvc(tmp_path, warm_server):
-    home = Project(tmp_path / "home")
-    for name in ("dvc.yaml", ".dvcignore", ".gitignore", ".dvc/config", ".dvc/.gitignore"):
-        (home.folder / name).parent.mkdir(exist_ok=True)
-        shutil.copy(ROOT / name, home.folder / name)
-    config, tiny = (yaml.safe_load((home.folder / name).read_text()) for name in ("config.yaml", "tiny.yaml"))
-    config["corpora"]["news"]["vocabulary"] |= tiny["corpora"]["news"]["vocabulary"]
-    config["corpora"]["news"]["npmi_reference"] = None
-    config["studies"]["quick"] = tiny["studies"]["tiny"] | {"datasets": ["news"], "rows": [{"model": "lm"}]}
+def dvc(project, *arguments):
+    said = do(project, "dvc", *arguments)
+    assert not re.search(r"(?m)^(WARNING|ERROR)", said), said
+    return said
+
+
+def test_a_users_project_travels_with_dvc(tmp_path, warm_server):
+    home = Project(tmp_path / "tools")
+    corpus = tmp_path / "articles.txt"
+    corpus.write_text("\n".join(synthetic.texts(60)))
+    do(home, "python", "-m", "tgvae", "init", tmp_path / "home", "--corpus", corpus)
+    home.folder = tmp_path / "home"
+    assert (home.folder / "dvc.yaml").read_text() == (ROOT / "dvc.yaml").read_text().replace("quick", "mine")
+    config = yaml.safe_load((home.folder / "config.yaml").read_text())
+    tiny = yaml.safe_load((ROOT / "tests/tiny.yaml").read_text())["studies"]["tiny"]
+    study = config["studies"]["mine"] = tiny | {"datasets": ["articles"], "rows": [{"model": "lm"}]}
     (home.folder / "config.yaml").write_text(yaml.dump(config))
     do(home, "git", "init")
-    do(home, "dvc", "remote", "add", "--default", "shelf", tmp_path / "remote")
-    do(home, "dvc", "repro", "quick")
+    dvc(home, "init")
+    for command in (["repro"], ["pull"], ["status"], ["metrics", "show"]):
+        dvc(home, *command)
+    dvc(home, "remote", "add", "--default", "shelf", tmp_path / "remote")
     commit(home)
 
-    config["studies"]["quick"]["settings"]["likelihood"]["documents"] = 2
+    study["settings"]["likelihood"]["documents"] = 2
     (home.folder / "config.yaml").write_text(yaml.dump(config))
-    assert "rule train" not in do(home, "dvc", "repro", "quick")
+    assert "rule train" not in dvc(home, "repro")
     params, metrics = (
-        json.loads(re.search("{.*}", do(home, "dvc", kind, "diff", "--json"))[0])
-        for kind in ("params", "metrics")
+        json.loads(re.search("{.*}", dvc(home, kind, "diff", "--json"))[0]) for kind in ("params", "metrics")
     )
-    assert params == {"config.yaml": {"studies.quick.settings.likelihood.documents": {"old": None, "new": 2}}}
-    assert list(metrics["results/quick/metrics.json"]) == ["news.lm.ppl"]
+    assert params == {"config.yaml": {"studies.mine.settings.likelihood.documents": {"old": None, "new": 2}}}
+    assert {file: list(changed) for file, changed in metrics.items()} == {
+        "results/_scores/mine/articles_lm.main.json": ["ppl"]
+    }
+
+    corpus.write_text("\n".join(synthetic.texts(61)))
+    said = dvc(home, "repro")
+    assert "rule train" in said and "Read 61 documents" in said
     commit(home)
-    do(home, "dvc", "push")
+    dvc(home, "push")
 
     do(home, "git", "clone", ".", tmp_path / "away")
     away = home
     away.folder = tmp_path / "away"
-    away.environment |= {"PYTHONPATH": f"{away.folder}{os.pathsep}{WARM}", "TGVAE_DATA": None}
-    do(away, "dvc", "pull", "--allow-missing")
+    dvc(away, "pull")
     assert "the audit passed" in do(away, "python", "-m", "tgvae", "audit")
-    assert "Nothing to be done" in do(away, "snakemake", "--cores", "all")
-    assert "up to date" in do(away, "dvc", "status", "quick")
+    assert "Nothing to be done" in dvc(away, "repro")
+    assert not do(away, "git", "status", "--porcelain")
+    assert "modified" not in dvc(away, "status")
+    table = dvc(away, "metrics", "show").splitlines()
+    assert table[0].split() == ["Path", "ppl", "test_bleu3"] and max(map(len, table)) < 80

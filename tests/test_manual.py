@@ -57,7 +57,7 @@ def shell(tmp_path_factory, warm_server):
     home = tmp_path_factory.mktemp("home")
     for name in ("tgvae", "workflow"):
         shutil.copytree(ROOT / name, home / "source" / name, ignore=shutil.ignore_patterns("__pycache__"))
-    for name in ("pyproject.toml", "README.md", "LICENSE"):
+    for name in ("pyproject.toml", "README.md", "LICENSE", "dvc.yaml", ".dvcignore"):
         shutil.copy(ROOT / name, home / "source")
     commit = "git init -q && git add . && git -c user.name=A -c user.email=a@example.org commit -qm A"
     subprocess.run(

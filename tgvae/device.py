@@ -1,6 +1,7 @@
 """Choosing the device and the precision by what the machine can do."""
 
 import ctypes
+import logging
 import platform
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager
@@ -8,12 +9,18 @@ from functools import cache
 
 import torch
 
+from tgvae.gpus import unusable
+
 M_TRIM_THRESHOLD = -1  # from glibc's malloc.h
 M_MMAP_THRESHOLD = -3
 
+_say_once = cache(logging.getLogger(__name__).warning)
+
 
 def best_device() -> torch.device:
-    if torch.cuda.is_available():
+    if cause := unusable():
+        _say_once(f"{cause}\nThis runs on the CPU.")
+    elif torch.cuda.is_available():
         return torch.device("cuda")
     reuse_freed_memory()
     return torch.device("cpu")
@@ -63,6 +70,7 @@ def autocast_dtype(device: torch.device) -> torch.dtype:
 @contextmanager
 def seeded(seed: int) -> Iterator[None]:
     """Draw from `seed`, and leave the caller's random numbers as they were."""
-    with torch.random.fork_rng([torch.cuda.current_device()] if torch.cuda.is_available() else []):
+    has_gpu = torch.cuda.is_available() and not unusable()
+    with torch.random.fork_rng([torch.cuda.current_device()] if has_gpu else []):
         torch.manual_seed(seed)
         yield

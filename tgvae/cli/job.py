@@ -1,4 +1,7 @@
-"""Run one job for the workflow: python -m tgvae.cli.job JSON always|unless-current LOG GPUS"""
+"""Run one job for the workflow: python -m tgvae.cli.job JSON always|unless-current none|wanted|needed LOG
+
+The third argument says whether the job was given a GPU, and whether it would take too long without.
+"""
 
 import errno
 import logging
@@ -7,8 +10,8 @@ import sys
 from contextlib import nullcontext
 from pathlib import Path
 
-from tgvae.cluster.gpus import least_used_gpu
 from tgvae.errors import UserError
+from tgvae.gpus import least_used_gpu, unusable
 from tgvae.pipeline import paths
 from tgvae.pipeline.job import Job
 from tgvae.pipeline.running import run
@@ -16,7 +19,7 @@ from tgvae.pipeline.running import run
 NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 
 
-def main(job: str, when: str, log_file: str, gpus: str) -> int:
+def main(job: str, when: str, gpu: str, log_file: str) -> int:
     os.environ["TQDM_DISABLE"] = "1"
     # The log takes everything. The screen takes progress; the workflow prints the causes of failures last.
     screen = logging.StreamHandler()
@@ -30,7 +33,9 @@ def main(job: str, when: str, log_file: str, gpus: str) -> int:
         logging.basicConfig(
             format="%(levelname)s %(message)s", filename=log_file, filemode="w", encoding="utf-8"
         )
-        with least_used_gpu(Path(paths.WORK, "gpus")) if int(gpus) else nullcontext():
+        with least_used_gpu(Path(paths.WORK, "gpus")) if gpu != "none" else nullcontext():
+            if gpu == "needed":
+                _require_gpu()
             run(Job.from_json(job), Path(), force=when == "always")
     except UserError as error:
         log.error(error)
@@ -44,6 +49,14 @@ def main(job: str, when: str, log_file: str, gpus: str) -> int:
         log.debug("done")  # a log that ends in neither this nor an error is that of a killed job
         return 0
     return 1
+
+
+def _require_gpu() -> None:
+    """On a cluster, only the job itself can see its card."""
+    import torch
+
+    if cause := unusable() or (not torch.cuda.is_available() and "The job asked for a GPU, and sees none."):
+        raise UserError(f"{cause} On a CPU this job would take too long, unless you set `allow_slow: true`.")
 
 
 if __name__ == "__main__":

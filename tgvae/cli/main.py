@@ -33,10 +33,12 @@ class Commands(click.Group):
         model.summarize,
         model.caption,
         score.score,
+        study.doctor,
         study.cell,
         study.publish,
         study.lineage,
         study.audit,
+        study.headlines,
     ],
 )
 @click.version_option(package_name="tgvae")

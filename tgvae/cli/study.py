@@ -47,14 +47,16 @@ def cell(
     from tgvae.metrics.record import Record
     from tgvae.pipeline import cost
     from tgvae.pipeline.cell import run_cell
+    from tgvae.pipeline.measured import Measured
 
     config, chosen = _read(study, overlays)
     require_known(name, chosen.plans, f"cell in the study `{study}`")
     plan = chosen.plans[name]
     folder = Path(config.results, study)
+    measured = Measured(chosen, Path(config.results, "reference", study))
     if cost.needs_gpu(chosen, plan) and best_device().type == "cpu" and not (minutes or config.allow_slow):
         raise UserError(
-            f"No GPU was found, and {name} takes {cost.describe(chosen, [plan])}. "
+            f"No usable GPU was found, and {name} takes {cost.describe(chosen, [plan], measured)}. "
             "Give --minutes, or set `allow_slow: true` in the config."
         )
     path = run_cell(chosen, name, folder, out or folder / "single", deadline)
@@ -166,6 +168,41 @@ def audit(
     content = {"folder": str(folder), "passed": not failed, "findings": [f._asdict() for f in found]}
     show(as_json, content, [*map(str, found), verdict])
     click.get_current_context().exit(1 if failed else 0)
+
+
+@click.command()
+@click.argument("study", required=False)
+@config_option
+def doctor(study: str | None, overlays: tuple[Path, ...]) -> None:
+    """Check the devices, STUDY's corpora and site.yaml, and on a GPU compare CUDA graphs with eager steps.
+
+    \b
+    tgvae doctor desktop
+    """
+    from tgvae.doctor.checks import findings
+
+    project = _read(study, overlays) if study or Path("config.yaml").exists() else None
+    faults = 0
+    for is_fine, text in findings(project):
+        click.echo(f"{'ok   ' if is_fine else 'FAULT'}  {text}")
+        if not is_fine:
+            faults += 1
+    if faults:
+        raise UserError(f"{faults} of the checks failed.")
+
+
+@click.command()
+@click.argument("metrics", type=click.Path(exists=True, dir_okay=False, path_type=Path))
+@click.argument("folder", type=FOLDER)
+def headlines(metrics: Path, folder: Path) -> None:
+    """Write each row's main scores in METRICS to a file of its own in FOLDER, as `dvc metrics` reads best.
+
+    \b
+    tgvae headlines results/quick/metrics.json results/_scores/quick
+    """
+    from tgvae.report.headlines import write_headlines
+
+    write_headlines(metrics, folder)
 
 
 def _read(study: str | None, overlays: tuple[Path, ...]) -> tuple["Config", "Study"]:

@@ -4,7 +4,10 @@ import math
 from dataclasses import dataclass
 
 from tgvae.cluster.site import Site
-from tgvae.pipeline.cost import Cost
+from tgvae.pipeline.cost import Cost, needs_gpu
+from tgvae.pipeline.current import Entry
+from tgvae.pipeline.measured import Measured
+from tgvae.pipeline.plan import Plan
 from tgvae.pipeline.step import all_steps, step_named
 from tgvae.pipeline.study import Study
 from tgvae.pipeline.tasks import TRIAL_STEPS
@@ -13,6 +16,8 @@ GROUPS = {step.name: step.resources.group for step in all_steps() if step.resour
 LONGEST_GROUP = 3  # jobs, one after another
 BYTES_PER_WEIGHT = 30  # itself, its gradient, Adam's moments, the best so far, and working copies
 MARGIN = 6  # on an estimate of time, since a node may be older and lack bfloat16
+MEASURED_MARGIN = 4  # on a time in a record. Without bfloat16, the same job has taken 3.7 times as long.
+MEMORY_MARGIN = 1.5
 
 
 @dataclass(frozen=True)
@@ -20,6 +25,7 @@ class Needs:
     study: Study
     site: Site | None
     has_gpu: bool
+    measured: Measured
 
     def of(self, step: str, cell: str | None, attempt: int) -> dict[str, int | str | None]:
         """Each retry asks for twice the time, and the first for half as much memory again."""
@@ -28,19 +34,27 @@ class Needs:
         minutes = self.minutes(step, cell) * 2 ** min(attempt - 1, 20)
         if site:
             minutes = min(minutes, max(1, site.longest_minutes // (LONGEST_GROUP if step in GROUPS else 1)))
-        return {
-            "gpu": 1 if gpu else 0,
-            "mem_mb": round(self.megabytes(step, cell) * (1.5 if attempt > 1 else 1)),
-            "runtime": minutes,
-            "slurm_account": site and site.account,
-            "slurm_partition": site and (site.gpu_partition if gpu else site.partition),
-            "gpu_model": site.gpu_type if site and gpu else None,
-        }
+        megabytes = round(self.megabytes(step, cell) * (1.5 if attempt > 1 else 1))
+        place = site.resources(gpu) if site else {"gpu": 1 if gpu else 0}
+        return {"mem_mb": megabytes, "runtime": minutes} | place
+
+    def gpu(self, step: str, cell: str | None, allow_slow: bool) -> str:
+        """What the job is told: see tgvae/cli/job.py."""
+        if not (self.has_gpu and step_named(step).resources.gpu):
+            return "none"
+        is_slow = (
+            cell
+            and step_named(step).resources.sized_by_model
+            and needs_gpu(self.study, self._plan(step, cell))
+        )
+        return "needed" if is_slow and not allow_slow else "wanted"
 
     def minutes(self, step: str, cell: str | None) -> int:
         resources = step_named(step).resources
         if not (resources.sized_by_model and cell):
             return resources.minutes
+        if entry := self._entry(step, cell):
+            return resources.minutes + math.ceil(MEASURED_MARGIN * entry["seconds"] / 60)
         cost = self._cost(step, cell)
         seconds = cost.scoring_seconds  # which includes validation
         if resources.trains:
@@ -51,11 +65,18 @@ class Needs:
         resources = step_named(step).resources
         if not (resources.sized_by_model and cell):
             return resources.megabytes
+        if peak := (self._entry(step, cell) or {}).get("peak_mb"):
+            return max(resources.megabytes, MEMORY_MARGIN * peak)
         return resources.megabytes + BYTES_PER_WEIGHT * self._cost(step, cell).weights / 1e6
 
+    def _entry(self, step: str, cell: str) -> Entry | None:
+        return self.measured.entry(step, cell, "cuda" if self.has_gpu else "cpu")
+
+    def _plan(self, step: str, cell: str) -> Plan:
+        return (self.study.trials if step in TRIAL_STEPS else self.study.plans)[cell]
+
     def _cost(self, step: str, cell: str) -> Cost:
-        plans = self.study.trials if step in TRIAL_STEPS else self.study.plans
-        return Cost(self.study, plans[cell], "cuda" if self.has_gpu else "cpu")
+        return Cost(self.study, self._plan(step, cell), "cuda" if self.has_gpu else "cpu")
 
     @property
     def training_retries(self) -> int:

@@ -3,6 +3,7 @@
 import os
 import platform
 import re
+import resource
 import shutil
 import subprocess
 import sys
@@ -46,6 +47,12 @@ def packages() -> dict[str, str]:
     """The versions of the libraries that this process has loaded."""
     loaded = [name.replace("sklearn", "scikit-learn") for name in LIBRARIES if name in sys.modules]
     return {"python": platform.python_version()} | {name: version(name) for name in loaded}
+
+
+def peak_megabytes() -> int:
+    """The most memory that this process has held."""
+    unit = 1 if sys.platform == "darwin" else 1024
+    return round(resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * unit / 1e6)
 
 
 def hardware() -> dict[str, Any]:

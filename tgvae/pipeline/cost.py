@@ -1,13 +1,16 @@
-"""Rough costs, from the arithmetic of a cell, known before any data is read."""
+"""Costs, known before any data is read: as measured where records say, and else from a cell's arithmetic."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
+from tgvae.pipeline.measured import Measured
 from tgvae.pipeline.plan import Plan
+from tgvae.pipeline.step import step_named
 from tgvae.pipeline.study import Study
 
 # Operations a second. The core's is fitted to timings on an AMD EPYC with bfloat16; the GPU's is a guess.
 CPU_CORE = 5.5e11
-GPU = 1e14
+GPU = 3e13
 HALF_SPEED_WIDTH = 300  # with this many hidden units, a core spends half its time outside matrix products
 TOKENS_PER_PIECE = 19
 TOKENS_PER_SUMMARY = 10
@@ -96,17 +99,34 @@ def needs_gpu(study: Study, plan: Plan) -> bool:
     return Cost(study, trained).training_seconds > 3600 * study.cpu_hours
 
 
-def describe(study: Study, plans: list[Plan]) -> str:
+def describe(study: Study, plans: list[Plan], measured: Measured) -> str:
     """The time to train and score all of `plans`, with their trials."""
-    trials = [study.trials[name] for name in {name for plan in plans for name in plan.trials}]
+    trials = {name for plan in plans for name in plan.trials}
 
-    def duration(device: str) -> str:
-        costs = [Cost(study, plan, device) for plan in plans]
-        seconds = sum(cost.training_seconds + cost.scoring_seconds for cost in costs)
-        seconds += sum(Cost(study, trial, device).training_seconds for trial in trials)
-        return f"{seconds / 3600:,.0f} hours" if seconds > 7200 else f"{max(1, seconds / 60):.0f} min"
+    def seconds(steps: Sequence[str], name: str, device: str) -> float | None:
+        entries = [entry for step in steps if (entry := measured.entry(step, name, device))]
+        if len(entries) < len(steps):
+            return None
+        cores = (entry["hardware"].get("threads", 1) if device == "cpu" else 1 for entry in entries)
+        return sum(entry["seconds"] * count for entry, count in zip(entries, cores, strict=True))
 
-    return (
-        f"roughly {duration('cpu')} of one CPU core (up to five times that without bfloat16), "
-        f"or at a guess {duration('cuda')} of a GPU"
-    )
+    def duration(device: str, unit: str, otherwise: str) -> str:
+        total = 0.0
+        known = 0
+        for plan in plans:
+            steps = [step for step in plan.task.steps if step_named(step).resources.gpu]
+            cost = Cost(study, plan, device)
+            if found := seconds(steps, plan.cell.name, device):
+                known += 1
+            total += found or cost.training_seconds + cost.scoring_seconds
+        for name in trials:
+            total += (
+                seconds(["trial"], name, device) or Cost(study, study.trials[name], device).training_seconds
+            )
+        time = f"{total / 3600:,.0f} hours" if total > 7200 else f"{max(1, total / 60):.0f} min"
+        if known == len(plans):
+            return f"{time} of {unit} (as measured)"
+        return f"{time} of {unit} ({f'measured for {known} cells, and else ' if known else ''}{otherwise})"
+
+    on_cpu = duration("cpu", "one CPU core", "an estimate; up to five times that without bfloat16")
+    return f"{on_cpu}, or {duration('cuda', 'a GPU', 'a guess')}"

@@ -47,6 +47,7 @@ def run(job: Job, path: Path, force: bool = False) -> None:
             job.step.function(job.settings, **arguments)
             entry["outputs"] = {name: sha256(path) for name, path in drafts.items()}
             entry["seconds"] = round(time.perf_counter() - start, 2)
+            entry["peak_mb"] = environment.peak_megabytes()
             entry |= {"packages": environment.packages(), "hardware": environment.hardware()}
             if earlier:
                 _remove_dropped(folder.path, earlier["outputs"], job)

@@ -7,6 +7,7 @@ from tgvae.config.schema import Config
 from tgvae.pipeline import cost, paths
 from tgvae.pipeline.graph import JobGraph
 from tgvae.pipeline.job import Job
+from tgvae.pipeline.measured import Measured
 from tgvae.pipeline.study import Study
 from tgvae.pipeline.tasks import DATASET_STEPS, REPORT_STEPS
 
@@ -16,6 +17,7 @@ class Selection:
         """`with_slow` keeps the cells that are too slow for this machine, as a dry run does."""
         self.folder = Path(config.results, study.name)
         self.reference = Path(config.results, "reference", study.name)
+        self.measured = Measured(study, self.reference.absolute())
         self.datasets = study.narrowed(config.datasets)
         asked = [name for name, cell in study.cells.items() if cell.dataset in self.datasets]
 

@@ -12,6 +12,8 @@ from tgvae.project.advice import ENOUGH_PAIRS, config_text
 from tgvae.project.survey import Survey, survey, with_titles
 
 PROFILE = "profiles/default/config.yaml"
+FOR_DVC = ("dvc.yaml", ".dvcignore")
+IGNORED = ".snakemake/\n/results/mine/\n/site.yaml\n"  # the results hold the user's text
 SNAKEFILE = """# Run `snakemake --cores all` in this folder. The settings are in config.yaml.
 
 import tgvae
@@ -64,6 +66,10 @@ def init(
     reading = reading.model_copy(update={"text": source.text, "summary": source.summary})
     config = config_text(name, found, reading, topics, summarise, **paths)
     texts = {"Snakefile": SNAKEFILE, PROFILE: (workflow_folder() / PROFILE).read_text("utf-8")}
+    for_dvc = {name: (workflow_folder().parent / name).read_text("utf-8") for name in FOR_DVC}
+    for_dvc["dvc.yaml"] = for_dvc["dvc.yaml"].replace("[quick]", "[mine]")
+    for_dvc[".gitignore"] = IGNORED
+    texts |= {name: text for name, text in for_dvc.items() if not os.path.lexists(folder / name)}
     for file, text in (texts | {"config.yaml": config}).items():
         (folder / file).parent.mkdir(parents=True, exist_ok=True)
         with (folder / file).open("x", encoding="utf-8") as new:

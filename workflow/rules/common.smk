@@ -2,7 +2,7 @@
 
 import sys
 
-from tgvae.cluster.gpus import gpus
+from tgvae.gpus import gpus, unusable
 from tgvae.cluster.needs import Needs
 from tgvae.cluster.site import has_gpu, read_site
 from tgvae.errors import UserError
@@ -11,7 +11,6 @@ from tgvae.pipeline.selection import Selection
 
 DRY_RUN = workflow.output_settings.dryrun
 SITE = read_site()
-GPUS = len(gpus())
 HAS_GPU = has_gpu(SITE)
 try:
     CONFIG = check(config)
@@ -23,6 +22,10 @@ except UserError as error:
 
 GRAPH = SELECTION.graph
 EXPORTS = [GRAPH.job("export", dataset) for dataset in SELECTION.datasets]
-NEEDS = Needs(STUDY, SITE, HAS_GPU)
-if GPUS and not SITE and "gpu" not in workflow.global_resources:
-    workflow.register_resource("gpu", GPUS * CONFIG.jobs_per_gpu)
+NEEDS = Needs(STUDY, SITE, HAS_GPU, SELECTION.measured)
+if SITE:
+    from tgvae.cluster import slurm
+
+    slurm.end_endless_waits()
+elif HAS_GPU and "gpu" not in workflow.global_resources:
+    workflow.register_resource("gpu", len(gpus()) * CONFIG.jobs_per_gpu)

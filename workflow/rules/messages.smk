@@ -22,6 +22,8 @@ def say(text):
 
 
 def left_out():
+    if not SITE and (cause := unusable()):
+        yield f"{cause}\nUntil then, this study runs on the CPU."
     for name, path in SELECTION.not_given.items():
         yield f"{name} is left out, since there is no {path}. `snakemake -c1 export` writes the text for it."
     if SELECTION.skipped:
@@ -31,25 +33,30 @@ def left_out():
     if slow := [STUDY.plans[name] for name in SELECTION.too_slow]:
         hint = " The study `desktop` has the paper's sizes for CPUs." if "desktop" in CONFIG.studies else ""
         yield (
-            f"No GPU was found, so a run here trains none of {len(slow)} cells that take "
-            f"{cost.describe(STUDY, slow)}. To train them anyway, add `allow_slow=true` to --config.{hint}"
+            f"No usable GPU was found, so a run here trains none of {len(slow)} cells that take "
+            f"{cost.describe(STUDY, slow, SELECTION.measured)}. "
+            f"To train them anyway, add `allow_slow=true` to --config.{hint}"
         )
 
 
-def say_causes():
+def say_causes(own_logs):
     """Each distinct cause once, below Snakemake's own account of the jobs that failed."""
+    of_slurm = list(slurm.reasons("".join(Path(log).read_text() for log in own_logs))) if SITE else []
     jobs_by_cause = {}
     for path in sorted(Path("logs").glob("*/*.log")):
         text = path.read_text("utf-8", "replace")
         if path.stat().st_mtime >= STARTED and "DEBUG done" not in text:
-            for cause in re.findall(r"^ERROR (.*)", text, re.MULTILINE) or [KILLED]:
+            for cause in re.findall(r"^ERROR (.*)", text, re.MULTILINE) or of_slurm or [KILLED]:
                 jobs_by_cause.setdefault(cause, []).append(path.stem)
     for cause, jobs in jobs_by_cause.items():
         say(f"\nerror ({', '.join(dict.fromkeys(jobs))}): {cause}\n")
+    if not jobs_by_cause:  # no job began
+        for cause in of_slurm:
+            say(f"\nerror: {cause}\n")
     say("Finished jobs are kept. The tables and the report wait until every cell has a record.")
 
 
-ESTIMATE = cost.describe(STUDY, list(SELECTION.plans.values()))
+ESTIMATE = cost.describe(STUDY, list(SELECTION.plans.values()), SELECTION.measured)
 say(f"Study {STUDY.name}: {len(SELECTION.plans)} cells. Training and scoring all takes {ESTIMATE}.")
 LEFT_OUT = list(left_out())
 for line in LEFT_OUT:
@@ -81,4 +88,4 @@ onsuccess:
 
 
 onerror:
-    say_causes()
+    say_causes(log)

@@ -86,7 +86,8 @@ def needs_of(step):
 def arguments_of(step):
     def arguments(wildcards):
         job = job_of(step, wildcards)
-        return [job.to_json(), "always" if is_forced(job) else "unless-current"]
+        gpu = NEEDS.gpu(step.name, wildcards.get("cell"), CONFIG.allow_slow)
+        return [job.to_json(), "always" if is_forced(job) else "unless-current", gpu]
 
     return arguments
 
@@ -115,6 +116,6 @@ for step in all_steps():
         params:
             arguments=arguments_of(step),
         shell:
-            "{sys.executable:q} -m tgvae.cli.job {params.arguments:q} {log:q} {resources.gpu}"
+            "{sys.executable:q} -m tgvae.cli.job {params.arguments:q} {log:q}"
 
     workflow.get_rule(step.rule_name).docstring = sys.modules[step.function.__module__].__doc__

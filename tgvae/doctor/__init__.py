@@ -1,0 +1,1 @@
+"""`tgvae doctor`: whether this machine and its site are fit for a study."""
