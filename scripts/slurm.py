@@ -39,9 +39,9 @@ MinJobAge=3600
 PreemptType=preempt/partition_prio
 PreemptMode=CANCEL
 GresTypes=gpu
-NodeName=DEFAULT NodeHostname={host} NodeAddr=127.0.0.1 CPUs=8 RealMemory=32000
-NodeName=plain Port={ports[1]} Features=epyc
-NodeName=cards Port={ports[2]} Gres=gpu:a100-80gb:1
+NodeName=DEFAULT CPUs=8 RealMemory=32000
+NodeName=plain NodeHostname={host} NodeAddr=127.0.0.1 Port={ports[1]} Features=epyc
+NodeName=cards NodeHostname={host} NodeAddr=127.0.0.1 Port={ports[2]} Gres=gpu:a100-80gb:1
 PartitionName=main Nodes=plain Default=YES MaxTime=2-0
 PartitionName=brief Nodes=plain MaxTime=1
 PartitionName=gpu Nodes=cards

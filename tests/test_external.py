@@ -8,9 +8,11 @@ import pytest
 
 from tests import synthetic
 from tests.project import ROOT
+from tgvae.config.corpus import Vocabulary
 from tgvae.config.validation import read_yaml
+from tgvae.corpus.vocabulary import restrict
 from tgvae.errors import UserError
-from tgvae.external.export import items
+from tgvae.external.export import items, write_export
 from tgvae.external.files import source_files
 from tgvae.external.scoring import scored_output
 from tgvae.pipeline.resolving import check, merge, resolve
@@ -63,6 +65,14 @@ def test_log_probabilities_give_the_perplexity_over_our_own_tokens(corpus, unifo
 def test_output_that_does_not_fit_the_corpus_is_refused(change, message, corpus, uniform, scored):
     with pytest.raises(UserError, match=message):
         scored(corpus, "log_probs", change(uniform))
+
+
+def test_the_export_has_each_sentence_with_its_rare_words(corpus, tmp_path):
+    restricted = restrict(corpus, Vocabulary(max_words=10, topic_min_documents=1))
+    write_export(restricted, corpus, tmp_path / "a.jsonl")
+    test = pd.read_json(tmp_path / "a.jsonl", lines=True).query("split == 'test'")
+    assert " ".join(test.raw) == " ".join(synthetic.texts(20, seed=2))
+    assert "<unk>" in " ".join(test.text)
 
 
 def test_output_for_other_tokens_is_refused(corpus, uniform, scored):

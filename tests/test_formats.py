@@ -18,14 +18,24 @@ def test_markdown_holds_no_markup():
 
 def test_latex_holds_no_commands():
     escaped = r"\textless{}b\textgreater{}\textbar{}\textbackslash{}x\{50\%\}\_ {[}U+5357{]}"
-    assert escaped in AWKWARD.latex()
-    assert r"\textbf{1 $\pm$ 2}" in AWKWARD.latex()
+    assert escaped in AWKWARD.latex("a")
+    assert r"\textbf{1 $\pm$ 2}" in AWKWARD.latex("a")
 
 
 def test_marked_words():
     table = Table("", [("", "a")], [[Marked("oil <b> up 5%", bold=["oil"], italic=["5%"])]])
     assert r"**oil** \<b\> up *5%*" in table.markdown()
-    assert (
-        r"\textcolor{blue}{\textbf{oil}}" in table.latex()
-        and r"\textcolor{red}{\textit{5\%}}" in table.latex()
-    )
+    assert r"\textcolor{blue}{\textbf{oil}}" in table.latex(
+        "a"
+    ) and r"\textcolor{red}{\textit{5\%}}" in table.latex("a")
+
+
+def test_latex_has_a_label_and_a_short_caption():
+    table = Table("Table 3: Short.", [("", "a")], [["1"]], ["A note."], ["Signature: docs:3"])
+    lines = table.latex("table3").splitlines()
+    assert lines[-5:-1] == [
+        r"\caption{Short.}",
+        r"\label{tab:table3}",
+        r"\parbox{\linewidth}{\footnotesize A note.}",
+        "% Signature: docs:3",
+    ]

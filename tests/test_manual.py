@@ -117,6 +117,8 @@ def test_from_a_table_of_articles_to_a_report_and_an_outside_model(shell):
     assert set(metrics.model) == {"tgvae-plus", "tgvae", "lm", "real-text", "seq2seq", "lead"}
     assert "Read 200 documents from 1 file" in (results / "logs/tokenise/articles.log").read_text()
     assert "not fit for use" in next(results.glob("logs/score_summaries/*seq2seq*")).read_text()
+    assert "<h1>The topics of articles</h1>" in (results / "report.html").read_text()
+    assert (results / "figures/map.png").exists()
     assert "reference:npmi-reference" in (results / "report.html").read_text()
 
     follow(ROOT / "docs/your-model.md", shell)

@@ -3,6 +3,7 @@ import random
 from itertools import combinations, permutations
 from statistics import NormalDist, mean
 
+import numpy as np
 import pytest
 from nltk.translate.bleu_score import SmoothingFunction, sentence_bleu
 
@@ -10,6 +11,7 @@ from tests.synthetic import THEMES
 from tgvae.errors import UserError
 from tgvae.metrics.bleu import reference_bleu, self_bleu
 from tgvae.metrics.npmi import npmi, npmi_of_ids
+from tgvae.metrics.portraits import portraits
 from tgvae.metrics.steering import mixing, steering
 from tgvae.metrics.topics import separation, topic_diversity
 
@@ -111,3 +113,16 @@ def test_npmi_of_ids_equals_npmi_of_words(corpus):
     )
     documents = [corpus.spell(document) for split in splits for document in split.documents()]
     assert npmi_of_ids(topics, corpus, splits) == npmi(topics, documents)
+
+
+def test_a_topics_portrait_has_its_share_of_the_words_and_documents_about_it(corpus):
+    beta = np.kron(np.eye(3), np.full(20, 1 / 20))
+    found = portraits(corpus, beta)
+    counts = corpus.splits["train"].counts(len(corpus.lexicon.words))[corpus.lexicon.topic_words]
+    assert [each["size"] for each in found] == pytest.approx(
+        counts.reshape(3, 20).sum(1) / counts.sum(), abs=0.002
+    )
+    for stem, each in zip(("fish", "rock", "tree"), found, strict=True):
+        assert [text.split()[1][:4] for text in each["documents"]] == [stem] * 2
+    sides = [math.dist(found[n]["place"], found[n - 1]["place"]) for n in range(3)]
+    assert sides == pytest.approx([2**0.5] * 3, rel=0.05)  # topics without a common word

@@ -7,11 +7,13 @@ import subprocess
 import numpy as np
 import pytest
 
+from tests.project import ROOT
 from tests.test_formats import AWKWARD
 from tgvae.config.report import Dataset, Report
 from tgvae.config.scoring import Cell
 from tgvae.metrics.record import Record
 from tgvae.metrics.score import Score
+from tgvae.report.findings import findings
 from tgvae.report.formats import Best
 from tgvae.report.intervals import borrowed_interval, paired_interval, pooled_spread, seed_interval
 from tgvae.report.matching import with_matched_steering
@@ -32,7 +34,7 @@ def record(model, seed, ppl, steps=100, corpus="same", hidden=8, topics=50, vali
         format=1,
         cell=Cell(dataset="imdb", model=model, seed=seed, **shape),
         scores=[Score(m, v, "", split, tuple(math.log(v) + DOCUMENTS)) for (m, split), v in values.items()],
-        corpus={"fingerprint": corpus, "train_tokens": 2e7},
+        corpus={"fingerprint": corpus, "train_tokens": 2e7, "train_docs": 900},
         training={"budget": {"steps": steps, "batch": 1}, "steps": steps, "ended": "budget", "tokens": 6e7},
         lineage=[{"step": "train", "settings": settings}],
     )
@@ -81,6 +83,17 @@ def test_an_outside_model_is_paired_with_a_variant_too():
     records = outside + as_variant(seeds("tgvae", [80, 81, 79]), "free-bits")
     found = judged(records, "mine (external) beats tgvae (free-bits), on a budget that is not known")
     assert found[0] == "supported" and "-10.0% (-10.0% to -10.0%)" in found[1]
+
+
+def test_findings_say_what_was_found_beside_the_paper_and_at_what_scale():
+    found = findings(of_records(seeds("lm", [80, 81, 79]) + seeds("tgvae", [72, 73, 71], elbo=75)))
+    verdict, perplexities, bound, scale = (text for _, _, text in found.rows)
+    assert verdict.startswith("The paper's claims stand at: 2 supported")
+    assert perplexities.startswith("tgvae (K=10, T=50) has 72.0, lm has 80.0 (published: 72.14).")
+    assert "has 75.0 (published: 59.45)" in bound
+    assert "8 hidden units, and the longest run took 3.0 passes over 900 documents with 20M tokens" in scale
+    one_seed = findings(of_records(seeds("lm", [80]) + seeds("tgvae", [40])))
+    assert "decides none of the paper's claims, since a verdict takes 3 seeds" in one_seed.rows[0][2]
 
 
 def test_our_own_model_supports_no_claim_of_the_paper():
@@ -168,9 +181,8 @@ def test_a_borrowed_spread_seldom_tells_equal_models_apart():
 
 @pytest.mark.skipif(not shutil.which("pdflatex"), reason="needs LaTeX")
 def test_latex_compiles(tmp_path):
-    body = (
-        AWKWARD.latex() + perplexity(of_records(seeds("lm", [80, 81]) + seeds("vae", [70], steps=1))).latex()
-    )
+    published = sorted(ROOT.glob("results/reference/*/tables/*.tex"))
+    body = AWKWARD.latex("a") + "".join(rf"\input{{{path}}}\clearpage " for path in published)
     preamble = r"\documentclass{article}\usepackage{booktabs,graphicx,color}\begin{document}"
     (tmp_path / "all.tex").write_text(preamble + body + r"\end{document}", "utf-8")
     run = subprocess.run(

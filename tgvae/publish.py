@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from tgvae.audit.records import alterations, on_other_tokens, other_settings
-from tgvae.config.report import Report
+from tgvae.config.report import Page, Report
 from tgvae.config.scoring import Cell
 from tgvae.errors import UserError
 from tgvae.files import read_json, staging, write_json
@@ -18,11 +18,13 @@ from tgvae.pipeline.current import commit_of
 from tgvae.pipeline.graph import JobGraph
 from tgvae.pipeline.job import OUTSIDE
 from tgvae.pipeline.running import run
+from tgvae.pipeline.steps.figures import figures_of
 from tgvae.pipeline.steps.tables import tables_of
 from tgvae.pipeline.study import Study
 from tgvae.report.results import budget
 
-WITHOUT_TEXT = {"topics": [], "examples": [], "withheld": True}
+UNSHOWN: dict[str, list[str]] = {"reference": [], "others": [], "pictures": []}  # of the page's inputs
+WITHOUT_TEXT = {"topics": [], "examples": [], "portraits": [], "withheld": True}
 
 
 def publish(
@@ -33,7 +35,7 @@ def publish(
     if not files:
         raise UserError(f"{records} holds no record of the study `{study.name}`. Run the study first.")
     fresh = {name: Record.load(path) for name, path in files.items()}
-    kept = {record.cell.name: record for record in map(Record.load, sorted(reference.glob("records/*.json")))}
+    kept = _published(reference)
     graph = JobGraph(study, records.parent)
     for name, record in fresh.items():
         for fault in _faults(files[name], record, graph):
@@ -60,7 +62,7 @@ def publish(
                 write_json(target, read_json(path) | WITHOUT_TEXT, indent=None)
             else:
                 shutil.copyfile(path, target)
-    _write_tables(study, reference, kept | fresh)
+    write_report(study, reference)
     return {
         "added": [name for name in fresh if name not in kept],
         "replaced": [name for name in fresh if name in kept],
@@ -68,6 +70,10 @@ def publish(
         "withheld": withheld,
         "unknown": sorted({path.stem for path in records.glob("*.json")} - files.keys()),
     }
+
+
+def _published(reference: Path) -> dict[str, Record]:
+    return {record.cell.name: record for record in map(Record.load, sorted(reference.glob("records/*.json")))}
 
 
 def _faults(path: Path, record: Record, graph: JobGraph) -> Iterator[str]:
@@ -98,7 +104,9 @@ def _other_files(entry: Entry, graph: JobGraph) -> Iterator[str]:
             yield name
 
 
-def _write_tables(study: Study, reference: Path, records: dict[str, Record]) -> None:
+def write_report(study: Study, reference: Path) -> None:
+    """The tables, figures and page of the published records. The page holds no picture of a corpus."""
+    records = _published(reference)
     graph = JobGraph(study, reference)
     job = graph.job("tables")
     earlier = (graph.folder.entry(job.lineage) or {"settings": {}})["settings"]
@@ -113,6 +121,12 @@ def _write_tables(study: Study, reference: Path, records: dict[str, Record]) -> 
     inputs = [paths.RECORD.format(cell=cell.name) for cell in cells if cell.name in records]
     outputs = job.outputs | {"tables": tables_of(report)}
     run(replace(job, settings=report, inputs={"records": inputs}, outputs=outputs), reference)
+    figures = figures_of(report)
+    drawing = replace(graph.job("figures"), settings=report, outputs={"figures": figures})
+    run(replace(drawing, inputs={"records": inputs}), reference)
+    shown = {"records": inputs, "figures": [name for name in figures if name.endswith(".png")]}
+    page = Page(**settings, study=study.name)
+    run(replace(graph.job("page"), settings=page, inputs=shown | UNSHOWN), reference)
 
 
 def _in_order(own: list[Cell], published: list[Cell]) -> list[Cell]:

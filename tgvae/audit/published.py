@@ -28,6 +28,8 @@ def audit_published(study: Study, folder: Path, strict: bool) -> list[Finding]:
     if not tables:
         raise UserError(f"{folder} has no tables with a lineage. Run the study to its end first.")
     files = tables["inputs"] | tables["outputs"]
+    for step in ("figures", "page"):  # which the first release did not publish
+        files |= (graph.folder.entry(graph.job(step).lineage) or {}).get("outputs", {})
     found = [
         Finding(name, "altered" if digest else "missing")
         for name, digest in graph.folder.digests(list(files)).items()

@@ -3,12 +3,12 @@
 import re
 import shlex
 import subprocess
-from collections.abc import Iterator
 from types import SimpleNamespace
 from typing import Any
 
 import snakemake_executor_plugin_slurm as plugin
 from snakemake_executor_plugin_slurm.submit_string import get_submit_command
+from snakemake_executor_plugin_slurm.utils import time_to_seconds
 from snakemake_executor_plugin_slurm.validation import validate_slurm_extra
 from snakemake_interface_common.exceptions import WorkflowError
 
@@ -17,51 +17,52 @@ HOPELESS = re.compile(
     r"Partition(Time|Node)Limit|PartitionConfig|BadConstraints|Invalid(Account|QOS)|\w+PerJob\w*"
 )
 ADVICE = "Mend site.yaml until `tgvae doctor` passes."
-REASONS = {
-    r"The error message was '((?s:.*?))'\.\n": "Slurm refused a job: {} " + ADVICE,
-    r"Slurm will never start job \d+: (\w+)": "Slurm would never start a job: {}. " + ADVICE,
-    r"SLURM status is: '(TIMEOUT|OUT_OF_MEMORY|NODE_FAIL)'": "Slurm ended a job: {}. Run again to carry on.",
-    r"Slurm (preempted) job": "Slurm {} a job. The same command carries on, and so would more `retries`.",
-}
+REFUSED = re.compile(r"The error message was '(.*?)'\.\n", re.DOTALL)
+ENDED = re.compile(r"SLURM status is: '(TIMEOUT|OUT_OF_MEMORY|NODE_FAIL)'")
 
 
-def end_endless_waits() -> None:
-    """The plugin waits for ever for a job that was preempted or can never start. Here that try fails."""
+def watch() -> list[str]:
+    """Mend the plugin in this process. The list fills with Slurm's reasons for the jobs that failed.
+
+    The plugin waits for ever for a job that was preempted or can never start, so here such a try fails.
+    Snakemake drops the plugin's message about a group of jobs, so here it is kept.
+    """
+    reasons: list[str] = []
     query = plugin.query_job_status
-    told = set()
+    report = plugin.Executor.report_job_error
+    preempted = set()
 
     async def statuses(command: str, logger: Any) -> tuple[dict[str, str] | None, float | None]:
         found, seconds = await query(command, logger)
-        pending = [job for job, status in (found or {}).items() if status == "PENDING"]
-        for job, reason in _hopeless(pending):
-            logger.warning(f"Slurm will never start job {job}: {reason}")
+        for job, reason in _hopeless([job for job, status in (found or {}).items() if status == "PENDING"]):
+            reasons.append(f"Slurm would never start a job: {reason}. {ADVICE}")
             subprocess.run(["scancel", job])
         for job in [job for job, status in (found or {}).items() if status == "PREEMPTED"]:
-            if job not in told:
-                logger.warning(f"Slurm preempted job {job}.")
-                told.add(job)
             found[job] = "CANCELLED"
+            if job not in preempted:
+                preempted.add(job)
+                logger.warning(f"Slurm preempted job {job}.")
+                reasons.append("Slurm preempted a job. Run again to carry on, or allow more `retries`.")
         return found, seconds
 
+    def failed(executor: Any, job: Any, msg: str | None = None, **details: Any) -> None:
+        if refused := REFUSED.search(msg or ""):
+            reasons.append(f"Slurm refused a job: {_one_line(refused[1])}. {ADVICE}")
+        elif ended := ENDED.search(msg or ""):
+            reasons.append(f"Slurm ended a job: {ended[1]}. Run again to carry on.")
+        report(executor, job, msg, **details)
+
     plugin.query_job_status = statuses
+    plugin.Executor.report_job_error = failed
+    return reasons
 
 
 def _hopeless(jobs: list[str]) -> list[tuple[str, str]]:
     if not jobs:
         return []
-    command = ["squeue", "--noheader", "--format=%i %r", f"--jobs={','.join(jobs)}"]
-    waiting = (
-        line.partition(" ")
-        for line in subprocess.run(command, capture_output=True, text=True).stdout.splitlines()
-    )
+    listing = _output("squeue", "--noheader", "--format=%i %r", f"--jobs={','.join(jobs)}")
+    waiting = (line.partition(" ") for line in listing.splitlines())
     return [(job, reason) for job, _, reason in waiting if HOPELESS.fullmatch(reason)]
-
-
-def reasons(log: str) -> Iterator[str]:
-    """Slurm's own, each once, from Snakemake's log."""
-    for pattern, message in REASONS.items():
-        for reason in dict.fromkeys(re.findall(pattern, log)):
-            yield message.format(_one_line(reason))
 
 
 class Resources(dict[str, Any]):
@@ -87,7 +88,17 @@ def refusal(resources: dict[str, Any], threads: int) -> str | None:
         )
     except (OSError, subprocess.TimeoutExpired) as error:
         return f"Cannot run sbatch: {error}"
-    return _one_line(done.stderr) if done.returncode else None
+    if done.returncode:
+        return _one_line(done.stderr)
+    partition = done.stderr.split()[-1]  # "Job 1 to start at ... in partition NAME"
+    limit = _output("sinfo", "--noheader", "--format=%l", f"--partition={partition}").partition("\n")[0]
+    if ":" in limit and time_to_seconds(limit) < 60 * resources["runtime"]:  # sbatch lets this pass
+        return f"the partition {partition} allows only {limit}. Lower `longest_minutes`."
+    return None
+
+
+def _output(*command: str) -> str:
+    return subprocess.run(command, capture_output=True, text=True).stdout
 
 
 def _one_line(text: str) -> str:

@@ -17,6 +17,8 @@ class Dataset(Settings):
     has_published_tokens: bool = False
     """It has the tokens and splits of the published work."""
     has_pictures: bool = False
+    is_users: bool = False
+    """It is the user's own text."""
     further_test: Name | None = None
     """A further test set that its models are scored on. It is reported as a dataset."""
     note: str = ""

@@ -6,12 +6,18 @@ from pathlib import Path
 from typing import Any
 
 from tgvae.corpus.prepared import Corpus
+from tgvae.decoding.readable import readable
 
 
-def write_export(corpus: Corpus, path: Path) -> None:
+def write_export(corpus: Corpus, whole: Corpus, path: Path) -> None:
+    """`whole` is the same corpus before its rare words became <unk>."""
     with path.open("w", encoding="utf-8", newline="\n") as file:
         for name in corpus.splits:
-            file.writelines(json.dumps(item, ensure_ascii=False) + "\n" for item in items(corpus, name))
+            lines = items(corpus, name)
+            if not corpus.is_paired:
+                raw = (readable(whole.spell(sentence)) for sentence in whole.splits[name].sentences())
+                lines = (item | {"raw": text} for item, text in zip(lines, raw, strict=True))
+            file.writelines(json.dumps(line, ensure_ascii=False) + "\n" for line in lines)
 
 
 def items(corpus: Corpus, split: str, documents: int | None = None) -> Iterator[dict[str, Any]]:

@@ -19,6 +19,7 @@ class Record(BaseModel):
     topics: list[list[str]] = []
     examples: list[dict[str, Any]] = []
     components: dict[str, list[list[float]]] = {}
+    portraits: list[dict[str, Any]] = []  # of each topic of a user's own text
     by_temperature: list[dict[str, float]] = []
     by_guidance: dict[float, list[Score]] = {}
     lead_words: dict[str, int] = {}

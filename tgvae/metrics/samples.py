@@ -10,6 +10,7 @@ from tgvae.config.scoring import RealTextScoring, Scoring
 from tgvae.corpus.prepared import END, HELD_OUT, Corpus
 from tgvae.metrics.bleu import reference_bleu, self_bleu
 from tgvae.metrics.labels import LabelJudge
+from tgvae.metrics.portraits import portraits
 from tgvae.metrics.score import Score, signature
 from tgvae.metrics.steering import mixing, steering
 from tgvae.metrics.topics import coherence, separation, topic_diversity
@@ -31,6 +32,8 @@ def scored_samples(
     ]
     if topics:
         found += _topic_scores(settings, drawn, corpus, reference)
+        if corpus.lexicon.any_script:
+            shown["portraits"] = portraits(corpus, np.array(drawn["beta"]))
         judge = LabelJudge(corpus, np.array(drawn["beta"])) if corpus.labels else None
         by_guidance = {float(g): list(map(_words, groups)) for g, groups in drawn["by_guidance"].items()}
         curve = {g: _steering(topics, by_guidance[g], g, corpus, references, judge) for g in by_guidance}

@@ -99,6 +99,7 @@ class Study:
             metric=self.task(dataset).metric,
             has_published_tokens=traits.has_published_splits,
             has_pictures=traits.has_pictures,
+            is_users=traits.is_users,
             further_test=traits.further_test.name if traits.further_test else None,
             note=traits.note,
         )

@@ -44,6 +44,7 @@ class Table:
     columns: list[tuple[str, str]]  # each with the group that it stands under, or ""
     rows: list[list[str]]
     notes: list[str] = field(default_factory=list)
+    signatures: list[str] = field(default_factory=list)  # of its scores, which LaTeX keeps in comments
     origins: dict[tuple[int, int], tuple[Origin, ...]] = field(default_factory=dict)  # by line and column
 
     def add(self, line: list[str], origins: Mapping[int, tuple[Origin, ...]]) -> None:
@@ -65,10 +66,15 @@ class Table:
         widths = [min(PROSE, max(3, *map(len, column))) for column in zip(*grid, strict=True)]
         grid.insert(1, ["-" * width for width in widths])
         lines = ["| " + " | ".join(map(str.ljust, row, widths)) + " |" for row in grid]
-        return "\n\n".join([_markdown(self.caption), "\n".join(lines), *map(_markdown, self.notes)]) + "\n"
+        return (
+            "\n\n".join(
+                [_markdown(self.caption), "\n".join(lines), *map(_markdown, self.notes + self.signatures)]
+            )
+            + "\n"
+        )
 
-    def latex(self) -> str:
-        """Needs the packages booktabs, graphicx and color."""
+    def latex(self, name: str) -> str:
+        """Needs the packages booktabs, graphicx and color. Its label is tab:NAME."""
         widths = [max(map(len, column)) for column in zip(self.header, *self.rows, strict=True)]
         lines = [
             r"\begin{table*}\centering\small",
@@ -82,7 +88,14 @@ class Table:
             *map(_latex_row, self.rows),
             r"\bottomrule",
             r"\end{tabular}}",
-            r"\caption{" + _latex(" ".join([re.sub(r"^Table \d+: ", "", self.caption), *self.notes])) + "}",
+            r"\caption{" + _latex(re.sub(r"^Table \d+: ", "", self.caption)) + "}",
+            rf"\label{{tab:{name}}}",
+            *(
+                [r"\parbox{\linewidth}{\footnotesize " + _latex(" ".join(self.notes)) + "}"]
+                if self.notes
+                else []
+            ),
+            *(f"% {_latex(signature)}" for signature in self.signatures),
             r"\end{table*}",
         ]
         return "\n".join(lines) + "\n"

@@ -64,7 +64,8 @@ def score_table(
         table.notes.append("Bold: ahead of every other model by more than a 95% interval over seeds.")
     if SHORT in text:
         table.notes.append(f"{SHORT} A short run, on a smaller budget than the largest.")
-    table.notes += [*_signatures(results, rows, columns[0].metric), *citations.notes()]
+    table.notes += citations.notes()
+    table.signatures = _signatures(results, rows, columns[0].metric)
     return table
 
 

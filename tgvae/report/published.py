@@ -38,6 +38,11 @@ def _values() -> dict[tuple[str, Row, str], Value]:
     }
 
 
+def published_value(dataset: str, row: Row, metric: str) -> float | None:
+    value = _values().get((dataset, row._replace(sweep=""), metric))
+    return float(value.text) if value else None
+
+
 class Citations:
     """Looks values up for one table, and numbers their sources."""
 
@@ -55,7 +60,8 @@ class Citations:
         return [*self.caveats, *(f"[{number}] {source}." for source, number in self.sources.items())]
 
     def _entry(self, dataset: str, row: Row, metric: str) -> str:
-        if not (value := _values().get((dataset, row._replace(sweep=""), metric))):
+        value = _values().get((dataset, row._replace(sweep=""), metric))
+        if not value or self.datasets[dataset].is_users:  # a user's corpus may have any name
             return ""
         self.caveats |= dict.fromkeys(text for kind, text in PROTOCOLS.items() if kind in metric)
         if not self.datasets[dataset].has_published_tokens:

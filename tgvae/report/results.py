@@ -216,6 +216,16 @@ def _seedless(record: Record) -> bool:
     return not (record.training or record.cell.seed)
 
 
+def topics_for_users(results: Results) -> list[tuple[str, Row, Record]]:
+    """For each corpus of the user's, the model whose topics open the report: ours, if it is there."""
+    found = []
+    for dataset in (name for name in results.datasets if results.report.datasets[name].is_users):
+        models = sorted({row.model for row in results.models}, key=lambda m: (not entry_of(m).is_ours, m))
+        shown = (results.showcase(dataset, model) for model in models)
+        found += [(dataset, row, record) for row, record in shown if record and record.portraits][:1]
+    return found
+
+
 def topic_name(record: Record, topic: int) -> str:
     return f"{topic}: {', '.join(record.topics[topic][:3])}" if record.topics else str(topic)
 

@@ -1,5 +1,6 @@
 """The tables about a run and not its models: what it cost, and how it compares with the published run."""
 
+from collections import Counter
 from collections.abc import Callable
 from itertools import product
 from statistics import mean
@@ -8,9 +9,18 @@ from tgvae.metrics.record import Record
 from tgvae.report.formats import Table
 from tgvae.report.results import Origin, Results, Row
 
-COMPARED = {"ppl": 1, "npmi": 3, "steering": 3, "test_bleu4": 3, "rouge1": 2, "bleu4": 3}  # with their digits
+# With their digits, and how far a rerun may lie from the published one: about what another seed moves them.
+COMPARED = {
+    "ppl": (1, "2%"),
+    "npmi": (3, "0.02"),
+    "steering": (3, "0.06"),
+    "test_bleu4": (3, "0.02"),
+    "rouge1": (2, "2"),
+    "bleu4": (3, "0.02"),
+}
+DIFFERS = "differs"
 CIRCUMSTANCES: dict[str, Callable[[Record], object]] = {
-    "corpus": lambda record: record.corpus_digest,
+    "tokens": lambda record: record.corpus_digest,
     "settings": lambda record: {e["step"]: e["settings"] for e in record.lineage if e["step"] != "download"},
     "code": lambda record: {e["step"]: e["code"] for e in record.lineage if e["step"] != "download"},
     "hardware": lambda record: [record.lineage[-1]["hardware"]["cpu"], _device(record)],
@@ -48,26 +58,40 @@ def costs(results: Results) -> Table:
 
 
 def beside(results: Results, reference: Results) -> Table:
-    names = ("Data", "Model", "Metric", "This run", "Reference", "Difference", "Made with other")
-    table = Table(
-        "This run beside the project's published one, on the seeds that both have.",
-        [("", n) for n in names],
-        [],
-    )
+    """Its caption is the conclusion."""
+    names = ("Data", "Model", "Metric", "This run", "Published", "Difference", "Tolerance", "Outcome")
+    table = Table("", [("", name) for name in names], [])
     published = {record.cell: record for record in reference.all}
     for dataset, row in dict.fromkeys((r.cell.dataset, Row.of(r.cell)) for r in results.all):
-        pairs = [(r, published[r.cell]) for r in results.records(dataset, row) if r.cell in published]
-        other = [name for name, of in CIRCUMSTANCES.items() if any(of(a) != of(b) for a, b in pairs)]
-        for metric, digits in COMPARED.items():
+        for metric, (digits, tolerance) in COMPARED.items():
             values = [side.values(dataset, row, metric) for side in (results, reference)]
             if seeds := values[0].keys() & values[1].keys():
                 ours, theirs = (mean(side[seed] for seed in seeds) for side in values)
-                numbers = [f"{ours:.{digits}f}", f"{theirs:.{digits}f}"]
-                numbers.append("none" if ours == theirs else f"{ours - theirs:+.{digits}f}")
-                table.add(
-                    [dataset, str(row), metric, *numbers, ", ".join(other)],
-                    {3: (Origin(dataset, row, metric),)},
+                allowed = (
+                    float(tolerance[:-1]) * theirs / 100 if tolerance.endswith("%") else float(tolerance)
                 )
+                outcome = "same" if ours == theirs else "within" if abs(ours - theirs) <= allowed else DIFFERS
+                numbers = [f"{ours:.{digits}f}", f"{theirs:.{digits}f}", f"{ours - theirs:+.{digits}f}"]
+                line = [dataset, str(row), metric, *numbers, tolerance, outcome]
+                table.add(line, {3: (Origin(dataset, row, metric),)})
+    outcomes = Counter(line[-1] for line in table.rows)
+    if outcomes[DIFFERS]:
+        table.caption = (
+            f"This run differs from the published one: {outcomes[DIFFERS]} of {outcomes.total()} scores lie "
+        )
+        table.caption += "beyond their tolerance."
+    else:
+        table.caption = (
+            f"This run reproduces the published one: all {outcomes.total()} scores lie within their "
+        )
+        table.caption += f"tolerance, and {outcomes['same']} are exactly the same."
+    pairs = [(record, published[record.cell]) for record in results.all if record.cell in published]
+    commits = dict.fromkeys(
+        (theirs.lineage[-1]["commit"] or "")[:10] or "an unknown commit" for _, theirs in pairs
+    )
+    table.notes.append(f"On the seeds that both have. The published run was made at {', '.join(commits)}.")
+    if other := [name for name, of in CIRCUMSTANCES.items() if any(of(a) != of(b) for a, b in pairs)]:
+        table.notes.append(f"It was made with other {', '.join(other)}.")
     return table
 
 

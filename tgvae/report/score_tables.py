@@ -17,6 +17,11 @@ PEERS = {
 }
 
 
+def _among(results: Results, *models: str) -> str:
+    """Those that the study has, so that no note speaks of a model that is not there."""
+    return " and ".join(model for model in models if any(row.model == model for row in results.models))
+
+
 def corpora(results: Results) -> Table:
     columns = {"lm_vocab": ("Vocabulary", "LM"), "tm_vocab": ("Vocabulary", "TM")}
     columns |= {f"{s}_{unit}": (s.capitalize(), unit) for s in SPLITS for unit in ("docs", "sents", "tokens")}
@@ -24,9 +29,10 @@ def corpora(results: Results) -> Table:
     citations = Citations(results)
     for dataset in results.datasets:
         record = next((record for record in results.all if record.cell.dataset == dataset), None)
-        counts, origins = (record.corpus, (Origin(dataset, Row.of(record.cell)),)) if record else ({}, ())
+        counts = record.corpus if record else {}
         line = [dataset, *(f"{counts[key]:,}" if counts else NOT_RUN for key in columns)]
-        table.add(line, dict.fromkeys(range(1, len(line)), origins))
+        origins = [Origin(dataset, Row.of(record.cell), key) for key in columns] if record else []
+        table.add(line, {place: (origin,) for place, origin in enumerate(origins, 1)})
         if published := citations.entries(Row(""), [(dataset, key) for key in columns]):
             table.rows.append([PUBLISHED, *published])
         if counts:
@@ -46,7 +52,8 @@ def bleu(results: Results) -> Table:
         "Table 2: test-BLEU (higher is better) and self-BLEU (lower is better) of samples from the prior."
     )
     note = "Real text is validation sentences. Both scores grow with the size of the sets."
-    note += " No sample uses a pointer or a cache, so those of lm-cache and lm-steered are drawn as lm's are."
+    if controls := _among(results, "lm-cache", "lm-steered"):
+        note += f" The samples of {controls} are drawn as those of lm are."
     return score_table(results, caption, [*results.models, Row(REAL_TEXT)], columns, note)
 
 
@@ -58,9 +65,12 @@ def perplexity(results: Results) -> Table:
         Column("active_units", "active units", 1),
     ]
     caption = f"Table 3: Perplexity on the {results.split} split, and KL in nats a sentence."
-    note = "With a latent code, PPL is an importance-weighted upper bound; otherwise it is exact."
+    note = (
+        "PPL is the perplexity. With a latent code it is an importance-weighted upper bound, and else exact."
+    )
     note += " Drift is the share by which it fell when the importance samples were last doubled."
-    note += " tgvae-plus and lm-cache are scored with a pointer or a cache that their samples lack."
+    if repeating := _among(results, "tgvae-plus", "lm-cache"):
+        note += f" The PPL of {repeating} uses a pointer or a cache, which the samples lack."
     return score_table(results, caption, results.models, columns, note)
 
 
@@ -71,9 +81,12 @@ def coherence(results: Results) -> Table:
     rows = [row for row in results.models if row.topics]
     note = (
         f"NPMI is counted in the reference corpus that the signature names, or else in the {results.split} "
-        "split. Cohering tunes the topics of tgvae-plus and lm-steered toward NPMI in their own corpus, so "
-        "only an outside corpus tests them."
+        "split. Higher is better."
     )
+    if cohered := _among(results, "tgvae-plus", "lm-steered"):
+        note += (
+            f" The topics of {cohered} are tuned toward NPMI in their own corpus, so only another tests them."
+        )
     own = [*columns("npmi"), Column("topic_diversity", "diversity", 2), Column("separation", "separation", 2)]
     table = score_table(results, "Table 4: Coherence of the topics.", rows, own, note)
     for metric, name in PEERS.items():
@@ -94,7 +107,10 @@ def rouge(results: Results) -> Table:
     columns = [Column(f"rouge{kind}", f"ROUGE-{kind}", 2, HIGHER) for kind in "12L"]
     columns.append(Column("bleu4", "BLEU-4", 3, HIGHER))
     note = "In parentheses: a 95% bootstrap interval over the items, averaged over seeds."
-    caption = "Table 7: ROUGE in percent: full-length F1, or on duc2004 recall at 75 bytes; and corpus BLEU."
+    note += " ROUGE is the full-length F1 in percent, and lead is the source's first words."
+    if "duc2004" in results.by_test_set().datasets:
+        note += " On duc2004 it is the recall at 75 bytes."
+    caption = "Table 7: ROUGE and corpus BLEU of summaries (higher is better)."
     others = [Row(model) for model in OTHER_SUMMARISERS]
     return score_table(
         results.by_test_set(), caption, [Row(LEAD), *results.models], columns, note, published_only=others
@@ -138,8 +154,9 @@ def steering(results: Results) -> Table:
     ]
     caption = "The share of sentences that land in the topic asked for, and the BLEU of the same sentences."
     note = "Chance falls as T grows, so compare a row with its own shuffled score and with rows of equal T."
-    note += " Only tgvae-plus and lm-steered sample with guidance, which favours the words that are counted."
-    note += " At matched BLEU, both stand midway in the range of test-BLEU-4 that their curves share."
+    if guided := _among(results, "tgvae-plus", "lm-steered"):
+        note += f" The samples of {guided} are drawn with guidance, which favours the words that are counted."
+        note += " At matched BLEU, guided models stand midway in the range of test-BLEU-4 that they share."
     note += " Mixing is the share of sentences drawn under two topics that hold a word of each."
     return score_table(results, caption, [row for row in results.models if row.topics], columns, note)
 
@@ -156,17 +173,17 @@ def checks(results: Results) -> Table:
     ]
     for name, how in (("steering", "guided"), ("steering_unguided", "unguided")):
         titles = {"": "steering", "_test_bleu4": "test-BLEU-4", "_self_bleu4": "self-BLEU-4"}
-        titles |= {"_copied": "copied", "_label": "gets its topic's label"}
+        titles |= {"_copied": "copied", "_label": "share that gets its topic's real label"}
         columns += [Column(name + metric, f"{how}: {title}", 3) for metric, title in titles.items()]
     columns.append(Column("steering_matched", "at matched BLEU: steering", 3))
-    columns.append(Column("steering_matched_label", "at matched BLEU: gets its topic's label", 3))
-    columns.append(Column("label_real", "real text: gets its topic's label", 3))
+    columns.append(Column("steering_matched_label", "at matched BLEU: share that gets its topic's real label", 3))
+    columns.append(Column("label_real", "real text: share that gets its topic's real label", 3))
     report = results.report
     rows = dict.fromkeys(Row.of(cell) for cell in report.cells if is_ours_or_a_control(report, cell))
     places = [(dataset, row) for dataset in results.datasets for row in rows]
     heads = [(dataset, str(row)) for dataset, row in places]
     notes = [
-        "‡ With the pointer of tgvae-plus or the cache of lm-cache. No sample below is drawn with either.",
+        "‡ With the model's pointer or cache, where it has one. No sample is drawn with either.",
         "Copied: the share of sentences that stand in the training text. Labels need a corpus that has them.",
     ]
     table = Table("tgvae-plus beside its controls.", [("", "Score"), *heads], [], notes)

@@ -18,7 +18,7 @@ def build(results: Results) -> dict[str, Table]:
             f"{name} {dataset.note}." for name, dataset in datasets if dataset.note and name in named
         ]
     if any(record.withheld for record in results.all):
-        for name in built.keys() & (name for name, exhibit in TABLES.items() if exhibit.section == "text"):
+        for name in built.keys() & (name for name, exhibit in TABLES.items() if exhibit.has_words):
             built[name].notes.append("The words of a private or licensed corpus are withheld.")
     return built
 
@@ -31,5 +31,9 @@ def render(results: Results) -> dict[str, str]:
         "metrics.json": json.dumps(tested.means(), indent=1) + "\n",  # for `dvc metrics`
     }
     for name, table in build(results).items():
-        texts |= {f"{name}.md": table.markdown(), f"{name}.csv": table.csv(), f"{name}.tex": table.latex()}
+        texts |= {
+            f"{name}.md": table.markdown(),
+            f"{name}.csv": table.csv(),
+            f"{name}.tex": table.latex(name),
+        }
     return texts

@@ -25,6 +25,10 @@ def sentences(results: Results) -> Table:
                 table.rows.append([dataset, results.label(dataset, row), name, example["sentences"][0]])
                 temperatures.add(example["temperature"])
     table.notes += [f"The first sentence drawn, at temperature {t} and without <unk>." for t in temperatures]
+    if any(row.model == "tgvae-plus" for row in results.models):
+        table.notes.append(
+            "Only those of tgvae-plus are drawn with guidance, which favours the topic's words."
+        )
     return table
 
 
@@ -60,7 +64,7 @@ def summaries(results: Results) -> Table:
                     ["", label, Marked(example["summary"], example["from_source"], example["new"])]
                 )
     table.notes.append(
-        "The first test items, whose order is random. Bold (blue in LaTeX): topic words from the source "
-        "that the reference lacks. Italic (red): topic words in neither."
+        "The first test items, whose order is random. Topic words that the reference lacks are bold if they "
+        "stand in the source, and else italic."
     )
     return table

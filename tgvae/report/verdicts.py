@@ -75,7 +75,8 @@ def judge(results: Results, dataset: str, claim: Claim) -> tuple[str, str, str]:
     evidence = _values(claim, ours, rivals)
     scale = _scale(trained[0], len(ours), len(rivals))
     if len(set(map(budget, trained))) > 1:
-        return INCONCLUSIVE, f"{evidence}; unequal budgets", scale
+        budgets = " and ".join(f"{size:,}" for size in dict.fromkeys(map(budget, trained)))
+        return INCONCLUSIVE, f"{evidence}; unequal budgets, of {budgets} sentences", scale
     parts = _parts(ours + rivals)
     if len({record.corpus_digest for record in records}) > 1 or len(set(map(len, parts))) > 1:
         return INCONCLUSIVE, f"{evidence}; not scored on the same text", scale
@@ -149,22 +150,23 @@ def _difference(metric: str, *middle_and_ends: float) -> str:
     return f"{middle} ({low} to {high})"
 
 
-def _hidden(record: Record) -> int:
+def hidden_units(record: Record) -> int:
     return record.made_by("train")["settings"]["architecture"]["network"]["hidden"]
 
 
-def _has_papers_scale(record: Record) -> bool:
-    tokens = record.corpus.get("train_tokens", 0)
+def epochs(record: Record) -> float:
     if record.corpus.get("pairs"):  # a step's tokens are those of summaries, so epochs are counted in pairs
-        hidden = PAPER_SUMMARY_HIDDEN
-        epochs = budget(record) / record.corpus["train_docs"]
-    else:
-        hidden = PAPER_HIDDEN
-        epochs = record.training["tokens"] / max(tokens, 1)
-    return _hidden(record) >= hidden and tokens >= PAPER_TOKENS and epochs >= PAPER_EPOCHS
+        return budget(record) / record.corpus["train_docs"]
+    return record.training["tokens"] / (record.corpus["train_tokens"] + record.corpus.get("train_sents", 0))
+
+
+def _has_papers_scale(record: Record) -> bool:
+    hidden = PAPER_SUMMARY_HIDDEN if record.corpus.get("pairs") else PAPER_HIDDEN
+    has_text = record.corpus["train_tokens"] >= PAPER_TOKENS
+    return hidden_units(record) >= hidden and has_text and epochs(record) >= PAPER_EPOCHS
 
 
 def _scale(record: Record, *seeds: int) -> str:
     counts = " and ".join(map(str, dict.fromkeys(seeds)))
     noun = "seed" if counts == "1" else "seeds"
-    return f"hidden {_hidden(record)}, {record.training['tokens'] / 1e6:.1f}M tokens, {counts} {noun}"
+    return f"hidden {hidden_units(record)}, {record.training['tokens'] / 1e6:.1f}M tokens, {counts} {noun}"

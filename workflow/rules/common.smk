@@ -23,9 +23,10 @@ except UserError as error:
 GRAPH = SELECTION.graph
 EXPORTS = [GRAPH.job("export", dataset) for dataset in SELECTION.datasets]
 NEEDS = Needs(STUDY, SITE, HAS_GPU, SELECTION.measured)
+SLURMS_REASONS = []
 if SITE:
     from tgvae.cluster import slurm
 
-    slurm.end_endless_waits()
+    SLURMS_REASONS = slurm.watch()
 elif HAS_GPU and "gpu" not in workflow.global_resources:
     workflow.register_resource("gpu", len(gpus()) * CONFIG.jobs_per_gpu)

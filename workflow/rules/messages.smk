@@ -39,9 +39,9 @@ def left_out():
         )
 
 
-def say_causes(own_logs):
+def say_causes():
     """Each distinct cause once, below Snakemake's own account of the jobs that failed."""
-    of_slurm = list(slurm.reasons("".join(Path(log).read_text() for log in own_logs))) if SITE else []
+    of_slurm = list(dict.fromkeys(SLURMS_REASONS))
     jobs_by_cause = {}
     for path in sorted(Path("logs").glob("*/*.log")):
         text = path.read_text("utf-8", "replace")
@@ -88,4 +88,4 @@ onsuccess:
 
 
 onerror:
-    say_causes(log)
+    say_causes()

@@ -11,12 +11,12 @@ from tgvae.pipeline.step import (
 
 @step(
     settings=lambda subject: Settings(),
-    inputs={"corpus": paths.CORPUS},
+    inputs={"corpus": paths.CORPUS, "tokens": paths.TOKENS},
     outputs={"exported": paths.EXPORT},
     rule="export_dataset",
 )
-def export(settings: Settings, corpus: Path, exported: Path) -> None:
+def export(settings: Settings, corpus: Path, tokens: Path, exported: Path) -> None:
     from tgvae.corpus.prepared import Corpus
     from tgvae.external.export import write_export
 
-    write_export(Corpus.load(corpus), exported)
+    write_export(Corpus.load(corpus), Corpus.load(tokens), exported)

@@ -9,15 +9,15 @@ from tgvae.pipeline.step import REPORTING, step
 from tgvae.report.catalogue import FIGURES, modules_of, those_for
 
 
-def figures_of(subject: Subject) -> list[str]:
-    names = those_for(subject.study.report, FIGURES)
+def figures_of(report: Report) -> list[str]:
+    names = those_for(report, FIGURES)
     return [paths.FIGURE.format(name=name, kind=kind) for name in names for kind in ("png", "pdf")]
 
 
 @step(
     settings=lambda subject: subject.study.report,
     inputs={"records": Subject.records},
-    outputs={"figures": figures_of},
+    outputs={"figures": lambda subject: figures_of(subject.study.report)},
     resources=REPORTING,
     chosen_code=lambda subject: modules_of(FIGURES),
 )

@@ -20,6 +20,14 @@ def published_records(subject: Subject) -> list[str]:
     return [str(path) for path in records if path.exists()]
 
 
+def other_findings(subject: Subject) -> list[str]:
+    """Those of our other published studies, for a run that is too small to find anything itself."""
+    if not (reference := subject.graph.reference):
+        return []
+    found = reference.parent.glob("*/" + paths.TABLE.format(name="findings", kind="csv"))
+    return sorted(str(path) for path in found if not path.is_relative_to(reference))
+
+
 def picture_folders(subject: Subject) -> list[str]:
     having = [name for name, corpus in subject.study.corpora.items() if corpus.reading.traits.has_captions]
     return [str(path) for name in having for path in subject.graph.local[name]]
@@ -31,6 +39,7 @@ def picture_folders(subject: Subject) -> list[str]:
         "records": Subject.records,
         "figures": figures_of,
         "reference": published_records,
+        "others": other_findings,
         "pictures": picture_folders,
     },
     outputs={"page": paths.REPORT},
@@ -42,6 +51,7 @@ def page(
     records: list[Path],
     figures: list[Path],
     reference: list[Path],
+    others: list[Path],
     pictures: list[Path],
     page: Path,
 ) -> None:
@@ -50,4 +60,4 @@ def page(
 
     results = Results.load(settings, records)
     published = Results.load(settings, reference)
-    page.write_text(render(settings.study, results, published, figures, pictures), "utf-8")
+    page.write_text(render(settings.study, results, published, figures, pictures, others), "utf-8")
