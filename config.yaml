@@ -21,7 +21,7 @@ corpora:
     vocabulary: &paper-vocabulary {min_count: 10, topic_min_documents: 100, topic_drop_top: 0.001}
     npmi_reference: news
     rough_words: 36000
-  20ng:  # 20 Newsgroups (Lang 1995)
+  20ng: &20ng  # 20 Newsgroups (Lang 1995)
     source:
       file: 20news-bydate.tar.gz
       url: https://ndownloader.figshare.com/files/5975967
@@ -40,6 +40,17 @@ corpora:
       file: bbc-fulltext.zip  # we know no official digest, so this one download is not checked
       url: http://mlg.ucd.ie/files/datasets/bbc-fulltext.zip
     reading: {layout: bbc}
+  bbc-text:
+    source: *bbc
+    reading: {layout: bbc, keep_raw: true, drop_near_repeats: true}
+    vocabulary: &few-documents {min_count: 5, topic_min_documents: 5, topic_drop_top: 0.001}
+    rough_words: 9000
+  bbc-headlines:
+    source: *bbc
+    reading: {layout: bbc, keep_raw: true, pairs: true, drop_near_repeats: true}
+    vocabulary: *few-documents
+    rough_words: 2000
+  20ng-text: {<<: *20ng, reading: {layout: 20ng, keep_raw: true, drop_near_repeats: true}, npmi_reference: null}
   news-against-bbc: {<<: *news-entry, npmi_reference: bbc-articles}
   # For summarisation: a story's first sentence, and its headline.
   news-headlines:
@@ -119,6 +130,7 @@ variants:
   no-topic-bias: {plus: {topic_bias: false}}
   no-background: {plus: {background: false}}
   untied: {plus: {tied: false}}
+  prompt-only: {pretrained: {tuned: false}, training: {steps: 1, validations: 1}}  # of tgvae-pretrained
   tags: {vision: {tags: true}}  # caption-lstm, with tags as a plain input
   # For the paper's claims on its flow and its regulariser.
   free-bits: {latent: {free_nats: 5}}
@@ -274,6 +286,16 @@ studies:
         - {model: tgvae, topics: 10, flows: 10}
         - {model: tgvae, topics: 30, flows: 10}
         - {model: tgvae, topics: 50, flows: 10}
+
+  pretrained:  # our topics in front of a frozen language model; needs the extra `pretrained`
+    datasets: [bbc-text, 20ng-text]
+    seeds: [1]
+    rows:
+      - {model: tgvae-pretrained, topics: 10, variant: [default, prompt-only]}
+    summaries:
+      datasets: [bbc-headlines]
+      rows:
+        - {model: tgvae-pretrained, topics: 10}
 
   visual:  # the two related papers; needs the extra `visual`
     seeds: [1, 2, 3]

@@ -14,7 +14,7 @@ from tests import synthetic
 from tgvae.config.sampling import Drawing
 from tgvae.corpus.tokeniser import Tokeniser
 from tgvae.decoding.readable import readable
-from tgvae.decoding.sampler import _draw
+from tgvae.decoding.sampler import draw
 from tgvae.metrics.spelling import Spelling
 
 SMALL = {"network": {"embedding": 16, "hidden": 16}, "training": {"steps": 150, "validations": 1}}
@@ -78,7 +78,7 @@ def test_a_bad_request_is_named(arguments, message, model):
 
 def test_top_p_keeps_the_fewest_words_that_reach_it():
     log_probs = torch.tensor([0.1, 0.5, 0.15, 0.25]).log().expand(8000, -1)
-    drawn = _draw(log_probs, Drawing(top_p=0.7)).bincount(minlength=4) / 8000
+    drawn = draw(log_probs, Drawing(top_p=0.7)).bincount(minlength=4) / 8000
     assert drawn.tolist() == pytest.approx([0, 2 / 3, 0, 1 / 3], abs=0.02)
 
 

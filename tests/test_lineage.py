@@ -105,5 +105,6 @@ def test_no_package_imports_one_that_imports_it_and_algorithms_know_nothing_of_s
         "audit",
         "cli",
         "cluster",
+        "doctor",
         "publish",
     }

@@ -162,7 +162,15 @@ def test_advice_grows_with_the_corpus_and_never_needs_a_gpu():
     for documents in (200, 20_000, 1_000_000):
         found = Survey(documents, 300 * documents, documents, 8 * documents)
         text = config_text(
-            "2024", found, Reading(), None, True, corpus='it\'s "here": #1', stop_words=None, reference=None
+            "2024",
+            found,
+            Reading(),
+            None,
+            True,
+            False,
+            corpus='it\'s "here": #1',
+            stop_words=None,
+            reference=None,
         )
         study = resolve(check(yaml.safe_load(text)), "mine")
         assert study.corpora["2024"].source.path == 'it\'s "here": #1'

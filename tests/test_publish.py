@@ -116,7 +116,7 @@ def test_rows_of_another_config_are_named_and_keep_their_order(published, tmp_pa
 def test_a_users_own_text_is_published_only_on_request(place, published, project, tmp_path):
     def holds_text():
         files = (path for path in (tmp_path / "reference").rglob("*") if path.is_file())
-        return any(stem in path.read_text() for path in files for stem in ("fisha", "rocka", "treea"))
+        return any(stem in path.read_bytes() for path in files for stem in (b"fisha", b"rocka", b"treea"))
 
     own = {"file": "", "path": str(next(project.data.glob("*.whl")))}
     private = {"corpora": {"news": {"source": own if place == "path" else {"licensed_from": "a shop"}}}}

@@ -78,8 +78,10 @@ def test_a_summarisers_targets_are_its_summaries_alone():
 
 
 def test_a_sampled_run_reaches_the_entropy_of_the_text_and_says_how_it_went(corpus):
-    model, history = fit(synthetic.run("lm", steps=1500, batch=32, sampled_words=10), corpus, CPU)
-    assert history["softmax"] == {"sampled_words": 10, "sampled_steps": 1485}
+    model, history = fit(
+        synthetic.run("lm", steps=400, batch=32, learning_rate=0.005, sampled_words=10), corpus, CPU
+    )
+    assert history["softmax"] == {"sampled_words": 10, "sampled_steps": 396}
     totals = measure(model, model.pieces(corpus.splits["valid"]), 1, 0)
     assert totals.perplexity(totals.log_likelihood) == pytest.approx(best_perplexity(False), rel=0.06)
     assert model.decoder.output.proposal is None and not model.decoder.embedding.sparse

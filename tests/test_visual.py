@@ -108,7 +108,13 @@ def test_a_clip_is_sampled_evenly_and_a_damaged_file_is_named(tmp_path):
 KARPATHY = {
     "images": [{"filename": "a.jpg", "split": "restval", "sentences": [{"tokens": ["a", "dog"]}] * 2}]
 }
-ROW = {"Text": "Body.", "summary": "Sum", "pictures": ["img\\a.jpg", "./b.png"], "marked": "b.png"}
+ROW = {
+    "Text": "<p>Body.</p>",
+    "split": "Dev",
+    "summary": "Sum",
+    "pictures": ["img\\a.jpg", "./b.png"],
+    "marked": "b.png",
+}
 
 
 @pytest.mark.parametrize(

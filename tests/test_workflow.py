@@ -24,7 +24,13 @@ def retraining(*cells):
 
 
 def test_outputs(study):
-    tables = {"verdicts", "steering", "checks", *(f"table{number}" for number in (1, 2, 3, 4, 5, 8))}
+    tables = {
+        "findings",
+        "verdicts",
+        "steering",
+        "checks",
+        *(f"table{number}" for number in (1, 2, 3, 4, 5, 8)),
+    }
     assert {path.stem for path in study.glob("tables/*.tex")} == tables  # none of summaries or faults
     figures = {"training", "figure2", "temperature", "guidance", "collapse"}
     assert {path.stem for path in study.glob("figures/*.pdf")} == figures

@@ -10,16 +10,18 @@ from typing import TYPE_CHECKING, Any
 from tgvae.errors import UserError
 
 if TYPE_CHECKING:
-    from tgvae.api.fitting import fit
+    from tgvae.api.fitting import fit, fit_topics
     from tgvae.api.trained import Trained, load
+    from tgvae.api.transformer import TopicTransformer
 
-__all__ = ["Trained", "UserError", "fit", "load", "workflow_folder"]
+__all__ = ["TopicTransformer", "Trained", "UserError", "fit", "fit_topics", "load", "workflow_folder"]
+_MODULES = {"fit": "fitting", "fit_topics": "fitting", "TopicTransformer": "transformer"}
 
 
 def __getattr__(name: str) -> Any:
     if name not in __all__:
         raise AttributeError(f"module 'tgvae' has no attribute {name!r}")
-    return getattr(import_module("tgvae.api.fitting" if name == "fit" else "tgvae.api.trained"), name)
+    return getattr(import_module(f"tgvae.api.{_MODULES.get(name, 'trained')}"), name)
 
 
 def workflow_folder() -> Path:

@@ -23,7 +23,6 @@ from tgvae.pipeline.steps.tables import tables_of
 from tgvae.pipeline.study import Study
 from tgvae.report.results import budget
 
-UNSHOWN: dict[str, list[str]] = {"reference": [], "others": [], "pictures": []}  # of the page's inputs
 WITHOUT_TEXT = {"topics": [], "examples": [], "portraits": [], "withheld": True}
 
 
@@ -124,9 +123,12 @@ def write_report(study: Study, reference: Path) -> None:
     figures = figures_of(report)
     drawing = replace(graph.job("figures"), settings=report, outputs={"figures": figures})
     run(replace(drawing, inputs={"records": inputs}), reference)
-    shown = {"records": inputs, "figures": [name for name in figures if name.endswith(".png")]}
-    page = Page(**settings, study=study.name)
-    run(replace(graph.job("page"), settings=page, inputs=shown | UNSHOWN), reference)
+    shown: dict[str, Any] = {
+        "records": inputs,
+        "figures": [name for name in figures if name.endswith(".png")],
+    }
+    shown |= {"reference": [], "others": [], "pictures": []}
+    run(replace(graph.job("page"), settings=Page(**settings, study=study.name), inputs=shown), reference)
 
 
 def _in_order(own: list[Cell], published: list[Cell]) -> list[Cell]:

@@ -5,7 +5,7 @@ from pathlib import Path
 import click
 import pandas as pd
 
-from scripts.bench import decoding, text, training
+from scripts.bench import decoding, pretrained, text, training
 from scripts.bench.race import run
 from tgvae.device import best_device
 
@@ -21,7 +21,12 @@ def main(tasks: tuple[str, ...], rounds: int) -> None:
     Rows of other tasks, and of a device that this machine lacks, are kept as they are.
     """
     device = best_device().type  # to time the CPU beside a GPU, hide it: CUDA_VISIBLE_DEVICES=
-    races = [*training.races(device), *decoding.races(device), *(text.races() if device == "cpu" else [])]
+    races = [
+        *training.races(device),
+        *decoding.races(device),
+    ]
+    if device == "cpu":
+        races += [*text.races(), *pretrained.races()]
     if unknown := set(tasks) - {race.task for race in races}:
         raise click.UsageError(
             f"There is no task {min(unknown)}. Choose from: {' '.join(dict.fromkeys(r.task for r in races))}"

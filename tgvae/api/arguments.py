@@ -7,6 +7,7 @@ from functools import wraps
 from pathlib import Path
 from typing import Annotated, Any
 
+import numpy as np
 from pydantic import AfterValidator, Field, PlainValidator, ValidationError, validate_call
 
 from tgvae.config.corpus import Reading
@@ -35,13 +36,14 @@ def checked[**P, R](function: Callable[P, R]) -> Callable[P, R]:
     return call
 
 
-def read_texts(path: Path, reading: Reading) -> list[str]:
+def read_texts(path: Path, reading: Reading, quietly: bool = False) -> list[str]:
     """A text for each row, line or file, the empty ones too."""
     source = Source(path, reading.model_copy(update={"no_splits": True}))
     texts = [document.text for document in source.as_saved()]
     if not any(map(str.strip, texts)):
         raise UserError(f"{path} holds no text.")
-    source.account.tell(only_losses=True)
+    if not quietly:
+        source.account.tell(only_losses=True)
     return texts
 
 
@@ -66,6 +68,18 @@ def _text(value: Any) -> str:
     return text
 
 
+def _codes(codes: Any) -> np.ndarray:
+    try:
+        found = np.atleast_2d(np.asarray(codes, float))
+    except TypeError as error:
+        raise ValueError(error) from error
+    if found.ndim != 2 or not found.size or not np.isfinite(found).all():
+        raise ValueError("Give rows of numbers, as `encode` does")
+    return found
+
+
+Codes = Annotated[Any, PlainValidator(_codes)]
+Prompt = Annotated[str, Field(max_length=1000)]
 Texts = Annotated[str | Iterable[str] | Path, PlainValidator(_listed)]
 Place = Annotated[str | Path, AfterValidator(lambda path: Path(path).expanduser())]
 Count = Annotated[int, Field(ge=1)]

@@ -5,37 +5,41 @@ import secrets
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any
 
 import numpy as np
 import torch
-from pydantic import NonNegativeInt, SkipValidation
+from pydantic import Field, NonNegativeInt, SkipValidation
 
-from tgvae.api.arguments import Beam, Count, Place, Seed, Texts, checked, read_texts
+from tgvae.api.arguments import Beam, Codes, Count, Place, Prompt, Seed, Texts, checked
+from tgvae.api.topics import WithTopics
 from tgvae.config.corpus import Reading
 from tgvae.config.decoding import Search
 from tgvae.config.sampling import Drawing, Guidance, Temperature, TopP
 from tgvae.corpus import raw
-from tgvae.corpus.counts import document_counts, usage
 from tgvae.corpus.gallery import Gallery
 from tgvae.corpus.prepared import END
 from tgvae.decoding.caption import describe
 from tgvae.decoding.choosing import Topics, topic_weights
-from tgvae.decoding.readable import readable
-from tgvae.decoding.sampler import sample
+from tgvae.decoding.readable import continued, readable
+from tgvae.decoding.sampler import decode, sample
 from tgvae.decoding.summarise import summarise_tokens
+from tgvae.decoding.writing import summarise, write
 from tgvae.device import seeded
 from tgvae.errors import UserError
 from tgvae.files import staging
 from tgvae.metrics.spelling import Spelling
 from tgvae.models import store
-from tgvae.models.base import Model, TextModel
+from tgvae.models.base import TextModel
 from tgvae.models.captioners.base import Captioner
 from tgvae.models.catalogue import entry_of
 from tgvae.models.likelihood import measure
 from tgvae.models.summarisers.base import Summariser
+from tgvae.models.summarisers.tgvae_pretrained import PretrainedSummariser
+from tgvae.models.tgvae_pretrained import TGVAEPretrained
 
 CAPTION_SEARCH = Search(max_words=20, length_penalty=0.7, no_repeats=False)  # as in the study `visual`
+ENCODED_AT_ONCE = 256
 
 log = logging.getLogger(__name__)
 
@@ -47,21 +51,12 @@ class Perplexity(float):
     as_in_tables: float  # where an unknown word costs only what <unk> does
 
 
-class Trained:
+class Trained(WithTopics):
     """A trained model. Where a method takes `texts`, each is a document. A Path is read as a corpus is."""
-
-    def __init__(self, model: Model) -> None:
-        self.model = model
 
     def __repr__(self) -> str:
         shape = self.model.architecture
         return f"<{shape.model}: {shape.topics} topics, {len(self.model.lexicon.words):,} words>"
-
-    @checked
-    def topics(self, words: Count = 10) -> list[list[str]]:
-        """Each topic's most probable words."""
-        self._require_topics()
-        return self.model.topics(words)
 
     @checked
     def generate(
@@ -72,28 +67,67 @@ class Trained:
         top_p: TopP = 1,
         seed: Seed | None = None,
         guidance: Guidance | None = None,
+        prompt: Prompt = "",
+        sentences: Annotated[int, Field(ge=1, le=10)] = 1,
     ) -> list[str]:
-        """`topic` is a number, a word, a list of them to mix, a dict of them with weights, or all weights."""
-        model = TextModel.required(self.model)
-        guidance = model.guidance if guidance is None else guidance
-        drawing = Drawing(temperature=temperature, top_p=top_p, guidance=guidance, unknown_words=False)
+        """`topic` is a number, a word, a list of them to mix, a dict of them with weights, or all weights.
+
+        Each text starts with `prompt`. A pretrained model can write paragraphs of several `sentences`.
+        """
+        model = self.model
+        if not isinstance(model, TGVAEPretrained) or isinstance(model, PretrainedSummariser):
+            model = TextModel.required(model)
+            guidance = model.guidance if guidance is None else guidance
+            if sentences > 1:
+                raise UserError("This model writes one sentence at a time. Paragraphs take a pretrained one.")
+        elif guidance:
+            raise UserError("A pretrained model takes no `guidance`.")
+        drawing = Drawing(temperature=temperature, top_p=top_p, guidance=guidance or 0, unknown_words=False)
         weights = None if topic is None else topic_weights(model, topic)
         with seeded(secrets.randbits(63) if seed is None else seed):
-            return [readable(sentence.split()) for sentence in sample(model, n, weights, drawing)]
+            if isinstance(model, TGVAEPretrained):
+                return write(model, n, weights, drawing, prompt, sentences)
+            begun = [word for part in raw.documents([prompt], model.lexicon)[0].sentences() for word in part]
+            return [continued(prompt, each.split()) for each in sample(model, n, weights, drawing, begun)]
 
     @checked
-    def infer_topics(self, texts: Texts) -> np.ndarray:
-        """[texts, topics]: the shares that best explain each text's words. Equal, if it has no topic word."""
-        self._require_topics()
-        beta = self.model.beta()
-        lexicon = self.model.lexicon
-        assert beta is not None
-        counts = document_counts(raw.documents(self._listed(texts), lexicon)[0], lexicon)
-        return usage(counts, beta.detach().double().cpu().numpy())
+    @torch.no_grad()
+    def encode(self, texts: Texts) -> np.ndarray:
+        """[texts, code]: the posterior's mean. That of a longer text is the mean over its sentences."""
+        model = self._autoencoder()
+        split = raw.documents(self._listed(texts), model.lexicon)[0]
+        if not len(split) or not np.diff(split.bounds).all():
+            raise UserError("Every text to encode needs a word.")
+        pieces = model.pieces(split)
+        rows, batches = zip(*pieces.in_order(ENCODED_AT_ONCE), strict=True)
+        codes = torch.cat([model.encode(batch) for batch in batches]).cpu().numpy()
+        documents = pieces.document[np.concatenate(rows)]
+        sums = np.zeros((len(split), codes.shape[1]))
+        np.add.at(sums, documents, codes)
+        return sums / np.bincount(documents)[:, None]
+
+    @checked
+    def decode(self, codes: Codes, temperature: Temperature = 0.01, seed: Seed = 0) -> list[str]:
+        """A sentence for each code. At the lowest temperature, each word is the likeliest."""
+        model = self._autoencoder()
+        with seeded(seed):
+            if len(codes[0]) != (size := model.draw_code(1).shape[1]):
+                raise UserError(f"A code of this model has {size} numbers, and these have {len(codes[0])}.")
+            drawing = Drawing(temperature=temperature, unknown_words=False)
+            sentences = decode(model, torch.tensor(codes, dtype=torch.float32, device=model.device), drawing)
+        return [readable(sentence.split()) for sentence in sentences]
+
+    @checked
+    def interpolate(self, first: str, last: str, steps: Annotated[int, Field(ge=2)] = 5) -> list[str]:
+        """The sentences at even steps on the line between two texts' codes."""
+        codes = self.encode([first, last])
+        return self.decode(np.linspace(codes[0], codes[1], steps))
 
     @checked
     def perplexity(self, texts: Texts, samples: Count = 20) -> Perplexity:
         """Of all the texts together. A word that the model lacks costs <unk> and then its spelling."""
+        if self.model.architecture.pretrained:
+            raise UserError("A pretrained model has other tokens than ours, and so no perplexity to compare.")
         model = TextModel.required(self.model)
         split, unknown = raw.documents(self._listed(texts), model.lexicon)
         if len(split.tokens) == 1:
@@ -118,8 +152,14 @@ class Trained:
         self, texts: Texts, pictures: Sequence[Sequence[Place]], beam: Beam = 5
     ) -> list[tuple[str, str | None]]:
         """For each text and its pictures: a summary, and the picture that goes with it best."""
+        texts = self._listed(texts)
+        lexicon = self.model.lexicon
+        if isinstance(self.model, PretrainedSummariser) and not any(pictures):
+            topics = self.infer_topics(raw.openings(texts, lexicon)).argmax(1).tolist()
+            written = summarise(self.model, raw.openings(texts, lexicon, True), topics, Search().max_words)
+            return [(summary, None) for summary in written]
         model = Summariser.required(self.model)
-        sources = raw.openings(self._listed(texts), self.model.lexicon)
+        sources = [opening.split() for opening in raw.openings(texts, lexicon)]
         shown = [list(map(str, each)) for each in pictures]
         sees = entry_of(model.architecture.model).needs_pictures
         gallery = None
@@ -172,14 +212,12 @@ class Trained:
         except OSError as error:
             raise UserError(f"Cannot save a model's folder as {folder}: {error.strerror}.") from error
 
-    def _listed(self, texts: Texts) -> list[str]:
-        if isinstance(texts, Path):
-            return read_texts(texts, Reading(**self.model.lexicon.reading))
-        return list(texts)
-
-    def _require_topics(self) -> None:
-        if not self.model.architecture.topics:
-            raise UserError(f"The model `{self.model.architecture.model}` has no topics. Use `tgvae-plus`.")
+    def _autoencoder(self) -> TextModel:
+        if not self.model.architecture.latent:
+            raise UserError(
+                f"The model `{self.model.architecture.model}` has no latent code. Use `tgvae-plus`."
+            )
+        return TextModel.required(self.model)
 
 
 @checked

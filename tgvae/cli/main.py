@@ -5,7 +5,7 @@ from typing import Any
 
 import click
 
-from tgvae.cli import model, own, score, study
+from tgvae.cli import model, own, score, study, topics
 from tgvae.errors import UserError
 
 
@@ -26,9 +26,15 @@ class Commands(click.Group):
     commands=[
         own.init,
         own.corpus,
-        model.topics,
+        topics.fit_topics,
+        topics.topics,
+        topics.infer,
+        topics.typical,
+        topics.topics_by,
         model.generate,
-        model.infer,
+        model.encode,
+        model.decode,
+        model.interpolate,
         model.perplexity,
         model.summarize,
         model.caption,

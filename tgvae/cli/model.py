@@ -1,4 +1,4 @@
-"""Commands that use a trained model. Their FILE is read as a corpus is, and - is standard input."""
+"""Commands by which a model writes or scores. Their FILE is read as a corpus is, and - is standard input."""
 
 import secrets
 from collections import defaultdict
@@ -8,25 +8,11 @@ from typing import Any
 import click
 
 import tgvae
-from tgvae.cli.streams import TEXT, json_option, reading_of, reading_options, show
+from tgvae.cli.streams import TEXT, items, json_option, reading_of, reading_options, show
 
 FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 model_argument = click.argument("model", type=click.Path(exists=True, file_okay=False, path_type=Path))
 file_argument = click.argument("file", type=TEXT, default="-")
-
-
-@click.command()
-@model_argument
-@click.option("--words", type=click.IntRange(1), default=10, show_default=True, help="Words for each topic.")
-@json_option
-def topics(model: Path, words: int, as_json: bool) -> None:
-    """Print each topic's most probable words.
-
-    \b
-    tgvae topics results/quick/models/news_tgvae-plus_T10_s1
-    """
-    found = tgvae.load(model).topics(words)
-    show(as_json, {"topics": found}, (f"{number:3}  {' '.join(top)}" for number, top in enumerate(found)))
 
 
 @click.command()
@@ -46,6 +32,10 @@ def topics(model: Path, words: int, as_json: bool) -> None:
     "--guidance", type=click.FloatRange(0, 20), help="Favour the topic's words.  [default: the model's]"
 )
 @click.option("--seed", type=click.IntRange(0, 2**63 - 1), help="Repeat an earlier draw.")
+@click.option("--prompt", default="", help="The words that each text starts with.")
+@click.option(
+    "--sentences", "length", type=click.IntRange(1), default=1, help="In each, from a pretrained model."
+)
 @json_option
 def generate(
     model: Path,
@@ -55,6 +45,8 @@ def generate(
     top_p: float,
     guidance: float | None,
     seed: int | None,
+    prompt: str,
+    length: int,
     as_json: bool,
 ) -> None:
     """Generate sentences from the prior, a topic or a mixture.
@@ -67,7 +59,9 @@ def generate(
     for topic, _, weight in (each.partition("=") for each in chosen):
         weights[int(topic) if topic.removeprefix("-").isdecimal() else topic] += click.FLOAT(weight or 1) or 0
     seed = secrets.randbits(31) if seed is None else seed
-    sentences = tgvae.load(model).generate(count, weights or None, temperature, top_p, seed, guidance)
+    sentences = tgvae.load(model).generate(
+        count, weights or None, temperature, top_p, seed, guidance, prompt, length
+    )
     show(as_json, {"sentences": sentences, "topics": weights, "seed": seed}, sentences)
 
 
@@ -75,18 +69,45 @@ def generate(
 @model_argument
 @file_argument
 @reading_options
-@json_option
-def infer(model: Path, file: Path, as_json: bool, **reading: Any) -> None:
-    """Print the three main topics of each document of FILE; with --json, the shares of all.
+def encode(model: Path, file: Path, **reading: Any) -> None:
+    """Print the latent code of each document of FILE, as a line of numbers.
 
     \b
-    echo "The judge halted the order." | tgvae infer results/quick/models/news_tgvae-plus_T10_s1
+    echo "The judge halted the order." | tgvae encode results/quick/models/news_tgvae-plus_T10_s1
     """
     trained = tgvae.load(model)
-    shares = trained.infer_topics(_texts(trained, file, reading))
-    names = [", ".join(top) for top in trained.topics(2)]
-    text = ("  ".join(f"{t} ({names[t]}) {row[t]:.0%}" for t in (-row).argsort()[:3]) for row in shares)
-    show(as_json, {"topics": shares.round(4).tolist()}, text)
+    for code in trained.encode(texts_in(trained, file, reading)):
+        click.echo(" ".join(f"{number:.6g}" for number in code))
+
+
+@click.command()
+@model_argument
+@file_argument
+@json_option
+def decode(model: Path, file: Path, as_json: bool) -> None:
+    """Print the likeliest words for each line of numbers in FILE.
+
+    \b
+    tgvae encode MODEL sentences.txt | tgvae decode MODEL
+    """
+    sentences = tgvae.load(model).decode(list(filter(None, map(str.split, items(file)))))
+    show(as_json, {"sentences": sentences}, sentences)
+
+
+@click.command()
+@model_argument
+@click.argument("first")
+@click.argument("last")
+@click.option("--steps", type=click.IntRange(2), default=5, show_default=True)
+@json_option
+def interpolate(model: Path, first: str, last: str, steps: int, as_json: bool) -> None:
+    """Print the sentences between two others in the latent space.
+
+    \b
+    tgvae interpolate results/quick/models/news_tgvae-plus_T10_s1 "The court ruled." "Korea fired a missile."
+    """
+    sentences = tgvae.load(model).interpolate(first, last, steps)
+    show(as_json, {"sentences": sentences}, sentences)
 
 
 @click.command()
@@ -101,7 +122,7 @@ def perplexity(model: Path, file: Path, as_json: bool, **reading: Any) -> None:
     tgvae perplexity results/quick/models/news_lm_s1 articles.txt
     """
     trained = tgvae.load(model)
-    value = trained.perplexity(_texts(trained, file, reading))
+    value = trained.perplexity(texts_in(trained, file, reading))
     content = {"ppl": value, "unknown_share": value.unknown_share, "as_in_tables": value.as_in_tables}
     show(as_json, content, (f"{name}  {number:.2f}" for name, number in content.items()))
 
@@ -123,7 +144,7 @@ def summarize(
     tgvae summarize my-mm-seq2seq story.txt --picture a.jpg --picture b.png
     """
     trained = tgvae.load(model)
-    texts = _texts(trained, file, reading)
+    texts = texts_in(trained, file, reading)
     found = trained.illustrate(texts, [pictures] * len(texts), beam)
     summaries, chosen = zip(*found, strict=True)
     content = {"summaries": summaries} | ({"pictures": chosen} if pictures else {})
@@ -162,7 +183,8 @@ def caption(
     show(as_json, found, text)
 
 
-def _texts(trained: "tgvae.Trained", file: Path, options: dict[str, Any]) -> list[str]:
+def texts_in(trained: "tgvae.Trained", file: Path, options: dict[str, Any]) -> list[str]:
+
     from tgvae.api.arguments import read_texts
 
     return read_texts(file, reading_of(trained.model.lexicon.reading | options))

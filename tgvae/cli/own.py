@@ -13,7 +13,7 @@ EXISTING = click.Path(exists=True, path_type=Path)
 
 
 def corpus_options(command: Callable[..., None]) -> Callable[..., None]:
-    options = [
+    options: list[Callable[..., Any]] = [
         reading_options,
         click.option("--summary", metavar="COLUMN", help="The column of titles or summaries, or first-line."),
         click.option("--tokenised", is_flag=True, help="Spaces part the tokens, and tabs the sentences."),
@@ -34,6 +34,13 @@ def corpus_options(command: Callable[..., None]) -> Callable[..., None]:
 )
 @click.option("--reference", type=EXISTING, help="A corpus in which to count topic coherence.")
 @click.option("--summarise", is_flag=True, help="Train summarisers even on few pairs.")
+@click.option(
+    "--pretrained",
+    is_flag=False,
+    flag_value="",
+    metavar="[NAME]",
+    help="Also tune a pretrained language model.",
+)
 @json_option
 def init(
     folder: Path,
@@ -42,6 +49,7 @@ def init(
     stop_words: Path | None,
     reference: Path | None,
     summarise: bool,
+    pretrained: str | None,
     as_json: bool,
     **reading: Any,
 ) -> None:
@@ -53,7 +61,10 @@ def init(
     """
     from tgvae.project.init import init
 
-    found, told = init(folder, corpus, reading_of(reading), topics, stop_words, reference, summarise)
+    language_model = pretrained or pretrained is not None  # its name, or whether to take the default one
+    found, told = init(
+        folder, corpus, reading_of(reading), topics, stop_words, reference, summarise, language_model
+    )
     text = told.copy()
     text.append(
         f"Wrote {folder / 'config.yaml'}. Next: cd {shlex.quote(str(folder))} && snakemake --cores all"

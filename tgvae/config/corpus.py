@@ -55,10 +55,12 @@ class Reading(Settings):
     summary: str | None = None
     encoding: str | None = None
     tokenised: bool = False
-    document: Literal["line", "paragraph", "file"] | None = Field(None, exclude_if=not_)
+    document: Literal["line", "paragraph", "file"] | None = Field(default=None, exclude_if=not_)
     """What a document of plain text is, where the usual choice is wrong."""
-    no_splits: bool = Field(False, exclude_if=not_)
+    no_splits: bool = Field(default=False, exclude_if=not_)
     """Take no name of a file, folder or column for that of a split."""
+    keep_raw: bool = Field(default=False, exclude_if=not_)
+    """Also keep each sentence as it was written, for a pretrained model."""
     pairs: bool = False
     """Keep only each document's opening and its headline, for summarisation."""
     source_sentences: PositiveInt = 1
@@ -115,7 +117,7 @@ class Vocabulary(Settings):
     topic_max_words: PositiveInt | None = None
     stop_words: list[str] = Field(default_factory=list)
     """Beside the English ones."""
-    language: str | None = Field(None, exclude_if=not_)
+    language: str | None = Field(default=None, exclude_if=not_)
     """An ISO 639-1 code. That language's stop words are added too."""
 
     @field_validator("language")

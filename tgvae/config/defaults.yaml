@@ -6,6 +6,8 @@ defaults:  # the paper's sizes, and our choice where it states none
   latent: {size: 64, anneal: 0.3}
   topic_model: {hidden: 256, context: 300, diversity: 0.1}
   plus: {pointer: 256, coherence: 15, topic_bias: true, background: true, tied: true}
+  pretrained: {name: HuggingFaceTB/SmolLM2-135M, revision: 93efa2f097d58c2a74874c7e644dbc9b0cee75a2, tuned: true}
+  judge: {name: openai-community/gpt2, revision: 607a30d783dfa663caf39e06633721c8d4cfcd7e}
   training:
     steps: 26000  # about six epochs of IMDB
     batch: 256
@@ -35,3 +37,8 @@ models:
     network: {dropout: 0.1}
     likelihood: {shuffled_topics: true}
     scoring: {nmf: true}
+  tgvae-pretrained:
+    training:
+      {steps: 60, batch: 12, learning_rate: 0.1, trial_steps: 0, validations: 2, validation_documents: 24, sampled_words: 0, cuda_graphs: false}
+    sampling: {sentences: 2, per_topic: 20, temperatures: []}
+    decoding: {valid_documents: 100}

@@ -1,5 +1,6 @@
 """Settings that fix a model's shape. A saved model carries them."""
 
+from operator import not_
 from typing import Literal
 
 from pydantic import Field, NonNegativeFloat, NonNegativeInt, PositiveInt
@@ -61,6 +62,15 @@ class Vision(Settings):
     """Detect tags in the picture, and give them to the decoder."""
 
 
+class Pretrained(Settings):
+    name: str
+    """A causal language model on the Hugging Face hub, or a folder that holds one."""
+    revision: str
+    """Its commit on the hub, or the folder's digest."""
+    tuned: bool
+    """Train the prefix. Without that, it is a plain prompt of the topic's words."""
+
+
 class Architecture(Settings):
     model: Name
     topics: NonNegativeInt
@@ -71,6 +81,7 @@ class Architecture(Settings):
     summary: Summary | None = None
     plus: Plus | None = None
     vision: Vision | None = None
+    pretrained: Pretrained | None = Field(default=None, exclude_if=not_)
 
     @property
     def leaks(self) -> bool:

@@ -11,10 +11,10 @@ from tgvae.config.corpus import CorpusEntry
 from tgvae.config.decoding import Decoding
 from tgvae.config.external import ExternalModel
 from tgvae.config.likelihood import Likelihood
-from tgvae.config.model import Latent, Network, Plus, Summary, TopicSettings, Vision
+from tgvae.config.model import Latent, Network, Plus, Pretrained, Summary, TopicSettings, Vision
 from tgvae.config.rouge import Rouge
 from tgvae.config.sampling import Sampling
-from tgvae.config.scoring import Scoring
+from tgvae.config.scoring import Judge, Scoring
 from tgvae.config.training import Training
 
 DEFAULTS = Path(__file__).with_name("defaults.yaml")
@@ -27,6 +27,8 @@ class CellSettings(Settings):
     latent: Latent
     topic_model: TopicSettings
     plus: Plus
+    pretrained: Pretrained
+    judge: Judge
     training: Training
     likelihood: Likelihood
     sampling: Sampling

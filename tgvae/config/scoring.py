@@ -21,6 +21,13 @@ class Scoring(Settings):
     seed: NonNegativeInt = 0
 
 
+class Judge(Settings):
+    """Another pretrained model, whose perplexity measures how fluent samples are."""
+
+    name: str
+    revision: str
+
+
 class RealTextScoring(Scoring):
     sentences: PositiveInt
     per_temperature: PositiveInt

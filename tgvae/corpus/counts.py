@@ -5,6 +5,9 @@ from scipy.sparse import csr_array
 
 from tgvae.corpus.prepared import Lexicon, Split
 
+SAMPLE = 5000  # documents
+DOUBT = 10  # topic words. A document with fewer is not typical on their strength alone.
+
 
 def document_counts(split: Split, lexicon: Lexicon) -> csr_array:
     """[documents, D] counts of topic words."""
@@ -14,6 +17,18 @@ def document_counts(split: Split, lexicon: Lexicon) -> csr_array:
     counts = csr_array((np.ones(len(columns)), columns, split.bounds - 1), (len(split), size + 1))
     counts.sum_duplicates()
     return counts[:, :size]
+
+
+def topic_sizes(train: Split, lexicon: Lexicon, beta: np.ndarray) -> list[float]:
+    """Each topic's share of the topic words in the first documents, whose order is random."""
+    counts = document_counts(train.head(SAMPLE), lexicon)
+    explained = counts.sum(1) @ usage(counts, beta)
+    return (explained / explained.sum()).round(4).tolist()
+
+
+def typical_first(shares: np.ndarray, lengths: np.ndarray) -> np.ndarray:
+    """Shares [documents, T] and their numbers of topic words -> [T, documents]: each topic's, best first."""
+    return np.argsort(-shares.T * lengths / (lengths + DOUBT), axis=1, kind="stable")
 
 
 def usage(counts: csr_array, beta: np.ndarray) -> np.ndarray:

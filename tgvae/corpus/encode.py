@@ -59,6 +59,7 @@ class Stream:
     pools: "dict[str, array[int]]" = field(default_factory=partial(defaultdict, partial(array, "q")))
     labels: list[str] = field(default_factory=list)  # none, or one for each document
     pictures: list[tuple[tuple[str, ...], tuple[str, ...]]] = field(default_factory=list)  # likewise
+    raw: list[list[str]] = field(default_factory=list)  # likewise
     empty: int = 0
 
 
@@ -67,7 +68,8 @@ def gather(settings: Reading, documents: Iterator[Document], official: bool | No
     pools = {name: np.asarray(members) for name, members in whole.pools.items()}
     keys = np.asarray(whole.keys)
     gallery = Gallery.of(*zip(*whole.pictures, strict=True)) if whole.pictures else None
-    split = Split(np.asarray(whole.tokens), np.append(1, 1 + np.cumsum(whole.lengths, dtype=int)), gallery)
+    bounds = np.append(1, 1 + np.cumsum(whole.lengths, dtype=int))
+    split = Split(np.asarray(whole.tokens), bounds, gallery, whole.raw or None)
     wholes = np.asarray(whole.wholes)
     if settings.traits.is_users:
         members = complete_splits(pools, keys, wholes, settings.held_out)
@@ -126,6 +128,7 @@ def encode(settings: Reading, documents: Iterator[Document]) -> Stream:
             whole.keys += part.keys
             whole.wholes += part.wholes
             whole.labels += part.labels
+            whole.raw += part.raw
             whole.pictures += part.pictures
             whole.empty += part.empty
             progress.update(len(part.keys))
@@ -151,6 +154,8 @@ def _encode_batch(settings: Reading, documents: list[Document]) -> Stream:
         words = ("  ".join(sentences) + " ").split(" ")
         part.tokens.fromlist(list(map(ids.__getitem__, words)))
         part.lengths.append(len(words))
+        if settings.keep_raw:
+            part.raw.append(sentences_of(document, getattr(_split, "sentences", _split), settings))
         if document.label:
             part.labels.append(document.label)
         if settings.traits.has_pictures:

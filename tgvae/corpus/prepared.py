@@ -30,6 +30,7 @@ class Split:
     tokens: np.ndarray  # [1 + N]
     bounds: np.ndarray  # [documents + 1]; document d is tokens[bounds[d] : bounds[d + 1]]
     gallery: Gallery | None = None
+    raw: list[list[str]] | None = None  # each document's sentences as they were written, if they were kept
 
     @classmethod
     def of(cls, documents: list[np.ndarray]) -> Self:
@@ -43,7 +44,7 @@ class Split:
     def head(self, documents: int | None) -> "Split":
         """The first documents, or all for None. Their order is random, so this is a fair sample."""
         bounds = self.bounds if documents is None else self.bounds[: documents + 1]
-        return Split(self.tokens[: bounds[-1]], bounds, self.gallery)
+        return Split(self.tokens[: bounds[-1]], bounds, self.gallery, self.raw and self.raw[:documents])
 
     def select(self, documents: np.ndarray) -> "Split":
         starts = self.bounds[documents]
@@ -52,7 +53,8 @@ class Split:
         tokens = np.full(bounds[-1], END, self.tokens.dtype)
         for place, start, stop in zip(bounds, starts, stops, strict=False):
             tokens[place : place + stop - start] = self.tokens[start:stop]
-        return Split(tokens, bounds, self.gallery and self.gallery.select(documents))
+        raw = self.raw and [self.raw[document] for document in documents]
+        return Split(tokens, bounds, self.gallery and self.gallery.select(documents), raw)
 
     def counts(self, size: int) -> np.ndarray:
         """[size]: how often each of the first ids occurs. In parts, since bincount widens its input."""
@@ -146,6 +148,8 @@ class Corpus:
         header: dict[str, Any] = {"format": FORMAT, "lexicon": self.lexicon.stored(), "notes": self.notes}
         header |= {"splits": list(self.splits), "rare_words": self.rare_words}
         header |= {"labels": self.labels} if self.labels else {}
+        if raw := {name: split.raw for name, split in self.splits.items() if split.raw}:
+            header["raw"] = raw
         arrays: dict[str, Any] = {"header": np.frombuffer(json.dumps(header).encode(), np.uint8)}
         smallest = np.min_scalar_type(len(self._spellings))
         for name, split in self.splits.items():
@@ -172,6 +176,7 @@ class Corpus:
                     file[f"{name}_tokens"].astype(np.int32, copy=False),
                     file[f"{name}_bounds"],
                     Gallery(*shared, file[f"{name}_shown"], file[f"{name}_marked"]) if shared else None,
+                    header.get("raw", {}).get(name),
                 )
                 for name in header["splits"]
             }

@@ -14,7 +14,7 @@ def documents(texts: list[str], lexicon: Lexicon) -> tuple[Split, list[str]]:
     """With each token that became <unk>."""
     reading = Reading(**lexicon.reading)
     ids = {word: i for i, word in enumerate(lexicon.words) if i not in (END, UNKNOWN)} | {"": END}
-    split = _splitter(reading, lexicon)
+    split = splitter_of(lexicon)
     encoded = []
     unknown = []
     for text in texts:
@@ -25,14 +25,17 @@ def documents(texts: list[str], lexicon: Lexicon) -> tuple[Split, list[str]]:
     return Split.of(encoded), unknown
 
 
-def openings(texts: list[str], lexicon: Lexicon) -> list[list[str]]:
+def openings(texts: list[str], lexicon: Lexicon, as_written: bool = False) -> list[str]:
+    """What a summariser reads of each text."""
     reading = Reading(**lexicon.reading, pairs=True)
-    split = _splitter(reading, lexicon)
-    return [opening(next(parts(Document("", text), reading)).text, split, reading).split() for text in texts]
+    split = splitter_of(lexicon)
+    if as_written:
+        split = getattr(split, "sentences", split)
+    return [opening(next(parts(Document("", text), reading)).text, split, reading) for text in texts]
 
 
-def _splitter(reading: Reading, lexicon: Lexicon) -> Callable[[str], Iterator[str]]:
-    if reading.tokenised:
+def splitter_of(lexicon: Lexicon) -> Callable[[str], Iterator[str]]:
+    if lexicon.reading.get("tokenised"):
         return already_tokenised
     from tgvae.corpus.scripts import tokeniser
 

@@ -27,10 +27,10 @@ TOKEN = regex.compile(
 
 
 class AnyScript(Tokeniser):
-    def __call__(self, text: str) -> Iterator[str]:
+    def sentences(self, text: str) -> Iterator[str]:
         if not text.isascii():
             text = SENTENCE_END.sub("\\g<0>\n", SPACE.sub(" ", INVISIBLE.sub("", text)))
-        return super().__call__(text)
+        return super().sentences(text)
 
     def _words(self, sentence: str) -> str:
         return _by_chunks(sentence)

@@ -50,10 +50,14 @@ class Tokeniser:
 
     def __call__(self, text: str) -> Iterator[str]:
         """The sentences of `text` in lower case, with a space between tokens."""
+        return map(self._words, self.sentences(text))
+
+    def sentences(self, text: str) -> Iterator[str]:
+        """As they are written."""
         for line in normalise(text).splitlines():
             for piece in self._pieces(line):
                 sentences = self._punkt.tokenize(piece) if POSSIBLE_END.search(piece) else [piece.rstrip()]
-                yield from map(self._words, filter(None, sentences))
+                yield from filter(None, sentences)
 
     def _words(self, sentence: str) -> str:
         if sentence.startswith(("''", '""', "\"'")):  # NLTK has rules of its own for a sentence's two ends

@@ -24,7 +24,7 @@ def topic_weights(model: Model, topics: Topics) -> Tensor:
     for topic, weight in _shares(topics, count):
         if not isinstance(weight, Real):
             raise UserError(f"The weight of a topic must be a number, and not {weight!r}.")
-        weights[_number(model, topic)] += float(weight)
+        weights[topic_number(model, topic)] += float(weight)
     if min(weights) < 0 or not 0 < sum(weights) < math.inf:
         raise UserError("The weights of topics must be finite and not negative, and one must be above zero.")
     return torch.tensor([weight / sum(weights) for weight in weights], device=model.device)
@@ -49,7 +49,7 @@ def _shares(topics: Topics, count: int) -> list[tuple[object, object]]:
     return list(enumerate(listed))
 
 
-def _number(model: Model, topic: object) -> int:
+def topic_number(model: Model, topic: object) -> int:
     """A word stands for the topic in which it is most probable."""
     count = model.architecture.topics
     beta = model.beta()

@@ -8,7 +8,7 @@ from tgvae.config.sampling import Drawing, Sampling
 from tgvae.decoding.choosing import topic_weights
 from tgvae.decoding.sampler import sample
 from tgvae.device import seeded
-from tgvae.models.base import TextModel
+from tgvae.models.base import Model, TextModel
 
 # Sentences that are shown and never scored: cooler than the model's own distribution, and without <unk>.
 EXAMPLES = 3
@@ -17,7 +17,7 @@ MIXTURES = 3
 
 
 def draw_samples(model: TextModel, settings: Sampling) -> dict[str, Any]:
-    singles, pairs = _topic_sets(model)
+    singles, pairs = topic_sets(model)
     guidances = sorted({0.0, model.guidance, *settings.guidances}) if model.guidance else [0.0]
     beta = model.beta()
     with seeded(settings.seed):
@@ -38,7 +38,7 @@ def draw_samples(model: TextModel, settings: Sampling) -> dict[str, Any]:
         }
 
 
-def _topic_sets(model: TextModel) -> tuple[list[list[int]], list[list[int]]]:
+def topic_sets(model: Model) -> tuple[list[list[int]], list[list[int]]]:
     """Each topic alone, and each with its neighbour."""
     topics = model.architecture.topics
     return [[topic] for topic in range(topics)], [[topic, topic + 1] for topic in range(0, topics - 1, 2)]
@@ -54,7 +54,7 @@ def _under_each(model: TextModel, sets: list[list[int]], count: int, guidance: f
 
 def _examples(model: TextModel) -> list[dict[str, Any]]:
     """From the prior, under each topic, and under the first few pairs of topics."""
-    singles, pairs = _topic_sets(model)
+    singles, pairs = topic_sets(model)
     drawing = Drawing(temperature=EXAMPLE_TEMPERATURE, guidance=model.guidance, unknown_words=False)
     examples = []
     for topics in [[], *singles, *pairs[:MIXTURES]]:

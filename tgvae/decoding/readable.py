@@ -15,3 +15,8 @@ CAPITAL = regex.compile(r"^\W*\w|(?<!\S)i(?=$|[ ',?!])")
 def readable(tokens: list[str]) -> str:
     """Models know only lower case, so names stay in it."""
     return CAPITAL.sub(lambda found: found[0].upper(), NO_SPACE.sub("", " ".join(tokens)))
+
+
+def continued(prompt: str, tokens: list[str]) -> str:
+    """The prompt stays as it was written."""
+    return prompt.strip() + readable(["x", *tokens])[1:] if prompt.strip() else readable(tokens)

@@ -1,6 +1,7 @@
 """The one sampler that every model shares."""
 
 import math
+from collections.abc import Sequence
 
 import torch
 import torch.nn.functional as F
@@ -22,9 +23,16 @@ BATCH = {"cpu": 500, "cuda": 5000}
 
 @torch.no_grad()
 def sample(
-    model: TextModel, count: int, topics: Tensor | None = None, drawing: Drawing = AS_TRAINED
+    model: TextModel,
+    count: int,
+    topics: Tensor | None = None,
+    drawing: Drawing = AS_TRAINED,
+    prompt: Sequence[int] = (),
 ) -> list[str]:
-    """Draw sentences from the prior, or under `topics`: weights [T] for all, or [count, T]."""
+    """Draw sentences from the prior, or under `topics`: weights [T] for all, or [count, T].
+
+    With a `prompt`, these are what follows it.
+    """
     model.eval()
     width = min(BATCH[model.device.type], -(-count // model.sentences_in_a_row))
     sentences: list[str] = []
@@ -35,20 +43,39 @@ def sample(
             if turn % model.sentences_in_a_row == 0:
                 state = None
             guide = Guide(model, asked, drawing.guidance) if asked is not None and drawing.guidance else None
-            words, state = _decode(model, model.draw_code(size, asked), state, drawing, guide)
+            words, state = _decode(model, model.draw_code(size, asked), state, drawing, guide, prompt)
             sentences += [model.lexicon.spell(row[: row.index(END)]) for row in words.tolist()]
             progress.update(size)
     return sentences
 
 
+@torch.no_grad()
+def decode(model: TextModel, codes: Tensor, drawing: Drawing) -> list[str]:
+    """One sentence for each of the codes [count, code]."""
+    model.eval()
+    with fast_arithmetic(model.device):
+        parts = (
+            _decode(model, part, None, drawing, None)[0] for part in codes.split(BATCH[model.device.type])
+        )
+        return [model.lexicon.spell(row[: row.index(END)]) for part in parts for row in part.tolist()]
+
+
 def _decode(
-    model: TextModel, code: Tensor, state: Tensor | None, drawing: Drawing, guide: Guide | None
+    model: TextModel,
+    code: Tensor,
+    state: Tensor | None,
+    drawing: Drawing,
+    guide: Guide | None,
+    prompt: Sequence[int] = (),
 ) -> tuple[Tensor, Tensor]:
     """Words [B, MAX_WORDS + 1] padded with END, and the last states. Ended sentences leave the batch."""
     sentences = torch.full((len(code), MAX_WORDS + 1), END, device=code.device)
     alive = torch.arange(len(code), device=code.device)
     words = sentences[:, 0].clone()
     state = None if state is None else state[:, : len(code)]
+    for word in prompt:
+        state = model.decoder(words[None], code, state)[1]
+        words = torch.full_like(words, word)
     weights = model.decoder.output.weights().to(fast_dtype(code.device))
     for position in range(MAX_WORDS):
         states, state = model.decoder(words[None], code, state)
@@ -57,10 +84,10 @@ def _decode(
             logits += guide.bonus(alive, words if position else None)
         if position == 0:
             last_states = torch.empty_like(state)
-            logits[:, END] = -math.inf  # no sentence of a corpus is empty
+            logits[:, END] = -math.inf  # no sentence of a corpus is empty, and a prompt is to be continued
         if not drawing.unknown_words:
             logits[:, UNKNOWN] = -math.inf
-        sentences[alive, position] = words = _draw(logits, drawing)
+        sentences[alive, position] = words = draw(logits, drawing)
         last_states[:, alive] = state
         going = (words != END).nonzero()[:, 0]
         if not len(going):
@@ -72,7 +99,7 @@ def _decode(
     return sentences, last_states
 
 
-def _draw(logits: Tensor, drawing: Drawing) -> Tensor:
+def draw(logits: Tensor, drawing: Drawing) -> Tensor:
     """First a block of words, then a word in it: two random numbers a row, where multinomial takes V."""
     odds = F.pad(logits, (0, -logits.shape[1] % BLOCK), value=-math.inf).float()
     odds = odds.sub_(odds.amax(1, keepdim=True)).mul_(LOG2_E / drawing.temperature).exp2_()

@@ -4,22 +4,19 @@ from typing import Any
 
 import numpy as np
 
-from tgvae.corpus.counts import document_counts, usage
+from tgvae.corpus.counts import SAMPLE, document_counts, topic_sizes, typical_first, usage
 from tgvae.corpus.prepared import Corpus
 from tgvae.decoding.readable import readable
 
-DOCUMENTS = 5000  # of the training split, whose order is random
 TYPICAL = 2
 OPENING = 45  # tokens of a typical document
-DOUBT = 10  # topic words. A document with fewer is not typical on their strength alone.
 
 
 def portraits(corpus: Corpus, beta: np.ndarray) -> list[dict[str, Any]]:
-    train = corpus.splits["train"].head(DOCUMENTS)
+    train = corpus.splits["train"].head(SAMPLE)
     counts = document_counts(train, corpus.lexicon)
-    lengths = counts.sum(1)[:, None]
-    explained = usage(counts, beta) * lengths  # [documents, T], in words
-    ranked = np.argsort(-explained / (lengths + DOUBT), axis=0, kind="stable")[: 10 * TYPICAL].T
+    ranked = typical_first(usage(counts, beta), counts.sum(1))[:, : 10 * TYPICAL]
+    sizes = topic_sizes(train, corpus.lexicon, beta)
     documents = list(train.documents())
 
     def opening(number: int) -> str:
@@ -28,13 +25,11 @@ def portraits(corpus: Corpus, beta: np.ndarray) -> list[dict[str, Any]]:
 
     return [
         {
-            "size": round(float(size), 4),
+            "size": size,
             "place": place.round(4).tolist(),
             "documents": list(dict.fromkeys(map(opening, numbers)))[:TYPICAL],
         }
-        for size, place, numbers in zip(
-            explained.sum(0) / explained.sum(), _places(beta), ranked, strict=True
-        )
+        for size, place, numbers in zip(sizes, _places(beta), ranked, strict=True)
     ]
 
 

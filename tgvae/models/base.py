@@ -2,6 +2,7 @@
 
 import math
 from abc import ABC, abstractmethod
+from contextlib import AbstractContextManager
 from typing import ClassVar, NamedTuple, Self
 
 import numpy as np
@@ -12,6 +13,7 @@ from tgvae.config.model import Architecture
 from tgvae.corpus.prepared import Lexicon, Split
 from tgvae.errors import UserError
 from tgvae.models.batches import Batch, Pieces
+from tgvae.models.parts.candidates import Proposal
 from tgvae.models.parts.decoder import Decoder
 from tgvae.models.parts.prior import Prior
 
@@ -55,6 +57,7 @@ class Model(nn.Module, ABC):
         self.architecture = architecture
         self.lexicon = lexicon
         self.prior = None
+        self.sizes: list[float] = []  # each topic's share of the training text
 
     @classmethod
     def required(cls, model: "Model") -> Self:
@@ -81,6 +84,14 @@ class Model(nn.Module, ABC):
         """Fit whatever is fitted before the first gradient step."""
         counts = train.counts(len(self.lexicon.words)) + 1
         self.decoder.output.bias.copy_(torch.as_tensor(np.log(counts / counts.sum())))
+
+    def sampling(self, proposal: Proposal | None) -> AbstractContextManager[object]:
+        """Around a training step: see `Decoder.sampling`."""
+        return self.decoder.sampling(proposal)
+
+    def scoring(self) -> AbstractContextManager[object]:
+        """Around the scoring of many batches: see `Softmax.scoring`."""
+        return self.decoder.output.scoring()
 
     def finish(self, valid: Split) -> None:
         """Fit whatever is fitted after the last one."""
@@ -131,6 +142,10 @@ class TextModel(Model):
     @abstractmethod
     def draw_code(self, count: int, topics: Tensor | None = None) -> Tensor:
         """[count, code]: from the prior, or under `topics`, [count, T] weights that sum to one."""
+
+    def encode(self, batch: Batch) -> Tensor:
+        """[B, code]: each piece's expected code. That is more than z if the decoder sees more."""
+        return self.expected_code(batch)
 
     def expected_code(self, batch: Batch) -> Tensor:
         """[B, Z]: the posterior mean of z. Without a latent code, Z is 0."""

@@ -14,6 +14,10 @@ class ModelEntry(NamedTuple):
     is_ours: bool = False  # it is neither the paper's nor a baseline
 
     @property
+    def is_pretrained(self) -> bool:
+        return "pretrained" in self.groups
+
+    @property
     def has_topics(self) -> bool:
         return "topic_model" in self.groups
 
@@ -40,7 +44,12 @@ CAPTIONERS = {
     "caption-lstm": ModelEntry(("vision",), needs_pictures=True),
     "scn": ModelEntry(("vision",), needs_pictures=True),
 }
-MODELS = TEXT_MODELS | SUMMARISERS | CAPTIONERS
+# These need the extra `pretrained`, and share no decoder with the others.
+PRETRAINED = {"tgvae-pretrained": ModelEntry(("topic_model", "plus", "pretrained"), is_ours=True)}
+PRETRAINED_SUMMARISERS = {
+    name: entry._replace(groups=(*entry.groups, "summary")) for name, entry in PRETRAINED.items()
+}
+MODELS = TEXT_MODELS | SUMMARISERS | CAPTIONERS | PRETRAINED
 
 
 def entry_of(model: str) -> ModelEntry:

@@ -38,7 +38,7 @@ class Totals:
 @torch.no_grad()
 def measure(model: Model, pieces: Pieces, samples: int, seed: int) -> Totals:
     model.eval()
-    with seeded(seed), true_float32(), model.decoder.output.scoring():
+    with seeded(seed), true_float32(), model.scoring():
         batches = pieces.in_order(BATCH[model.device.type])
         scored = [(rows, torch.stack(model.evidence(batch, samples))) for rows, batch in tracked(batches)]
     rows = np.concatenate([rows for rows, _ in scored])

@@ -42,7 +42,7 @@ def build(architecture: Architecture, lexicon: Lexicon) -> Model:
 
 def save(model: Model, folder: Path) -> None:
     description = {"architecture": model.architecture.model_dump(), "lexicon": model.lexicon.stored()}
-    write_json(folder / DESCRIPTION, {"format": FORMAT} | description, indent=None)
+    write_json(folder / DESCRIPTION, {"format": FORMAT, **description, "sizes": model.sizes}, indent=None)
     # Copies, since safetensors refuses shared memory: tied weights, and cuDNN's flat buffer for a GRU.
     weights = {name: tensor.to("cpu", copy=True) for name, tensor in model.state_dict().items()}
     (folder / WEIGHTS).write_bytes(safetensors.torch.save(weights))
@@ -58,6 +58,7 @@ def load(folder: Path, device: torch.device | None = None) -> Model:
             _upgrade_format_1(description, weights)
         model = build(Architecture(**description["architecture"]), Lexicon(**description["lexicon"]))
         model.load_state_dict(weights)
+        model.sizes = description.get("sizes", [])
     except DAMAGE as error:
         reason = str(error).partition("\n")[0] or "settings are missing"
         raise UserError(

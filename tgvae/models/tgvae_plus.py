@@ -131,6 +131,10 @@ class TGVAEPlus(TextModel):
         choice = prior.choose() if topics is None else F.pad(topics, (0, self.prior.background))
         return torch.cat([prior.draw(choice), choice], 1)
 
+    def encode(self, batch: Batch) -> Tensor:
+        posterior = self.posterior(batch, self.prior(batch)[0])
+        return torch.cat([posterior.expectation(), posterior.log_weights.exp()], 1)
+
     def expected_code(self, batch: Batch) -> Tensor:
         return self.posterior(batch, self.prior(batch)[0]).expectation()
 

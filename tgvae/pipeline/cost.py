@@ -16,6 +16,8 @@ TOKENS_PER_PIECE = 19
 TOKENS_PER_SUMMARY = 10
 DISTINCT_TARGETS = 0.25  # the share of a step's targets that are candidates only because they are targets
 TOKENS_PER_DOCUMENT = 270
+PRETRAINED_WEIGHTS = 135_000_000  # of the default model
+PRETRAINED_TOKENS = 70  # with the prefix
 
 
 @dataclass(frozen=True)
@@ -30,6 +32,8 @@ class Cost:
         if self.plan.cell.name in self.study.bases:
             return 0
         run = self.plan.run
+        if run.architecture.pretrained:  # its weights get no gradient
+            return 4 * PRETRAINED_WEIGHTS * PRETRAINED_TOKENS * run.steps * run.batch / self._speed
         tokens = TOKENS_PER_SUMMARY if run.architecture.summary else TOKENS_PER_PIECE
         words: float = self._words
         if drawn := run.words_to_sample(self._words, self.device):
@@ -42,6 +46,8 @@ class Cost:
         """Two operations for each weight, over the whole vocabulary: validation, perplexity and samples."""
         plan = self.plan
         run = self.plan.run
+        if run.architecture.pretrained:
+            return self.training_seconds / 2
         if plan.task.searches:
             return 0.1 * self.training_seconds
         likelihood = plan.likelihood
@@ -60,6 +66,8 @@ class Cost:
     @property
     def weights(self) -> int:
         """Embeddings, output layer, topic model and three GRUs, whether or not the model has them all."""
+        if self.plan.run.architecture.pretrained:
+            return PRETRAINED_WEIGHTS // 3  # frozen ones need less memory
         network = self.plan.run.architecture.network
         return (network.embedding + network.hidden) * (3 * self._words // 2 + 9 * network.hidden)
 
@@ -114,7 +122,7 @@ def describe(study: Study, plans: list[Plan], measured: Measured) -> str:
         total = 0.0
         known = 0
         for plan in plans:
-            steps = [step for step in plan.task.steps if step_named(step).resources.gpu]
+            steps = [step for step in plan.steps if step_named(step).resources.gpu]
             cost = Cost(study, plan, device)
             if found := seconds(steps, plan.cell.name, device):
                 known += 1

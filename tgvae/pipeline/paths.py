@@ -10,6 +10,7 @@ MODEL = ["models/{cell}/model.json", "models/{cell}/weights.safetensors"]
 TRIAL = "cells/{cell}/trial.json"
 CURVE = "cells/{cell}/training.json"
 LIKELIHOOD = "cells/{cell}/likelihood.json"
+FLUENCY = "cells/{cell}/fluency.json"
 SAMPLES = "cells/{cell}/samples.json"
 SUMMARIES = "cells/{cell}/summaries.json"
 SCORES = "cells/{cell}/scores.json"

@@ -29,6 +29,10 @@ class Plan:
     trials: dict[str, Run]  # by name: the short runs that choose its learning rate
 
     @property
+    def steps(self) -> tuple[str, ...]:
+        return self.task.pretrained_steps if self.run.architecture.pretrained else self.task.steps
+
+    @property
     def likelihood(self) -> Likelihood:
         """Without a latent code the likelihood is exact, so the number of samples must not rerun it."""
         exact = {} if self.run.architecture.latent else {"samples": 1, "drift": 0.0}

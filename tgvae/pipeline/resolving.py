@@ -119,6 +119,10 @@ def _plans(
         for dataset, corpus in corpora.items():
             if entry.needs_pictures and not corpus.reading.traits.has_pictures:
                 raise UserError(f"`{row.model}` needs pictures, and `{dataset}` has none.")
+            if entry.is_pretrained and not corpus.reading.keep_raw:
+                raise UserError(
+                    f"`{row.model}` needs raw text. Give `{dataset}` the key `reading.keep_raw: true`."
+                )
         read = ["network", "training", *entry.groups]
         if task.searches:
             read.append("decoding")

@@ -84,6 +84,8 @@ def step_named(name: str) -> Step:
 
 
 def all_steps() -> list[Step]:
-    of_cells = [name for task in TASKS for name in (*task.steps, *task.baseline_steps)]
+    of_cells = [
+        name for task in TASKS for name in (*task.steps, *task.baseline_steps, *task.pretrained_steps)
+    ]
     names = [*DATASET_STEPS, *TRIAL_STEPS, *of_cells, *EXTERNAL_STEPS, *REPORT_STEPS]
     return [step_named(name) for name in dict.fromkeys(names)]

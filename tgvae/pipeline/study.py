@@ -53,8 +53,9 @@ class Study:
     def steps_of(self, cell: str) -> tuple[str, ...]:
         if cell in self.externals:
             return EXTERNAL_STEPS
-        task = self.task(self.cells[cell].dataset)
-        return task.steps if cell in self.plans else task.baseline_steps
+        if cell in self.plans:
+            return self.plans[cell].steps
+        return self.task(self.cells[cell].dataset).baseline_steps
 
     @property
     def real_text(self) -> RealTextScoring:

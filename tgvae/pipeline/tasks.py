@@ -18,27 +18,30 @@ class Task:
     searches: bool  # it writes by beam search, which reads the settings `decoding`
     baseline: str | None = None  # the cell that each dataset gets, and that needs no training
     baseline_steps: tuple[str, ...] = ()
+    pretrained_steps: tuple[str, ...] = ()  # in place of `steps`
     external_outputs: tuple[str, ...] = ()  # what an outside model may give
 
 
 TEXT = Task(
     "text",
-    catalogue.TEXT_MODELS,
+    catalogue.TEXT_MODELS | catalogue.PRETRAINED,
     steps=("train", "perplexity", "generate", "score", "record"),
     metric="ppl",
     searches=False,
     baseline=REAL_TEXT,
     baseline_steps=("score_real_text", "record"),
+    pretrained_steps=("train", "write", "fluency", "score", "record"),
     external_outputs=("log_probs", "samples"),
 )
 SUMMARIES = Task(
     "summaries",
-    catalogue.SUMMARISERS,
+    catalogue.SUMMARISERS | catalogue.PRETRAINED_SUMMARISERS,
     steps=("train", "summarise", "score_summaries", "record"),
     metric="rouge1",
     searches=True,
     baseline=LEAD,
     baseline_steps=("lead", "score_summaries", "record"),
+    pretrained_steps=("train", "write_summaries", "score_summaries", "record"),
     external_outputs=("summaries",),
 )
 CAPTIONS = Task(

@@ -8,6 +8,7 @@ from typing import Any
 
 from jinja2 import Environment, StrictUndefined
 
+from tgvae import hub
 from tgvae.config.corpus import Reading
 from tgvae.errors import UserError
 from tgvae.project.survey import FEWEST_DOCUMENTS, Survey
@@ -20,13 +21,22 @@ MOST_STEPS = 20_000  # a few hours of a core
 MOST_WORDS = 20_000
 MOST_HELD_OUT = 2000
 ENOUGH_PAIRS = 10_000  # on Reuters' 13,000 the summarisers beat `lead`, and on 3,000 of news they lose
+ENOUGH_PAIRS_PRETRAINED = 200
 HEADLINE = 15  # words. A longer summary is written from more than one sentence.
 
 
 def config_text(
-    name: str, found: Survey, reading: Reading, topics: int | None, summarise: bool, **paths: str | None
+    name: str,
+    found: Survey,
+    reading: Reading,
+    topics: int | None,
+    summarise: bool,
+    pretrained: bool | str,
+    **paths: str | None,
 ) -> str:
-    """`paths` has `corpus`, `stop_words` and `reference`."""
+    """`paths` has `corpus`, `stop_words` and `reference`. `pretrained` may name a language model."""
+    if pretrained:
+        hub.require_extra()
     if summarise and found.pairs < FEWEST_DOCUMENTS:
         raise UserError(f"Only {found.pairs} of the documents have a summary, which is too few.")
     large = found.words > 5e6
@@ -34,6 +44,8 @@ def config_text(
     long_summaries = found.summary_words > HEADLINE * found.pairs
     held_out = round(min(0.1, MOST_HELD_OUT / found.documents), 6)
     reading = reading.model_copy(update={"held_out": held_out})
+    if pretrained:
+        reading = reading.model_copy(update={"keep_raw": True})
     environment = Environment(undefined=StrictUndefined, trim_blocks=True, keep_trailing_newline=True)
     environment.filters["quoted"] = lambda text: json.dumps(text, ensure_ascii=False)
     values: dict[str, Any] = {
@@ -42,6 +54,9 @@ def config_text(
         "pair_vocabulary": _vocabulary(40 * found.pairs, found.pairs),
         "rough_words": min(MOST_WORDS, round(8 * math.sqrt(tokens))),
         "summarise": summarise,
+        "pretrained": bool(pretrained),
+        "language_model": hub.pinned(pretrained) if isinstance(pretrained, str) else None,
+        "enough_pairs": found.pairs >= ENOUGH_PAIRS,
         "source_sentences": 3 if long_summaries else 1,
         "source_length": 96 if long_summaries else 48,
         "topics": topics or _within(math.sqrt(tokens) / 60, 5, 50),

@@ -8,7 +8,7 @@ from tgvae import workflow_folder
 from tgvae.config.corpus import Reading
 from tgvae.corpus.own.documents import Source
 from tgvae.errors import UserError
-from tgvae.project.advice import ENOUGH_PAIRS, config_text
+from tgvae.project.advice import ENOUGH_PAIRS, ENOUGH_PAIRS_PRETRAINED, config_text
 from tgvae.project.survey import Survey, survey, with_titles
 
 PROFILE = "profiles/default/config.yaml"
@@ -35,7 +35,8 @@ def init(
     topics: int | None,
     stop_words: Path | None,
     reference: Path | None,
-    summarise: bool,
+    summarise: bool = False,
+    pretrained: bool | str = False,
 ) -> tuple[Survey, list[str]]:
     """With what there is to tell the user."""
     for name in ("config.yaml", "Snakefile", PROFILE):
@@ -50,11 +51,11 @@ def init(
     source = Source(corpus, with_titles(corpus, reading))
     found = survey(source, reading)
     told = list(source.account.lines())
-    summarise = summarise or found.pairs >= ENOUGH_PAIRS
-    if found.pairs and not summarise:
+    summarise = summarise or found.pairs >= (ENOUGH_PAIRS_PRETRAINED if pretrained else ENOUGH_PAIRS)
+    if found.pairs and not (summarise or pretrained):
         told.append(
             f"No summariser is trained: with fewer than {ENOUGH_PAIRS:,} pairs, a text's first words make a "
-            f"better summary, and there are {found.pairs:,}. To try anyway, add --summarise."
+            f"better summary, and there are {found.pairs:,}. Add --pretrained, or else --summarise."
         )
     if reference:
         next(iter(Source(reference, Reading(no_splits=True))))  # so that a fault shows now
@@ -64,7 +65,7 @@ def init(
         re.sub("[^a-z0-9]+", "-", corpus.resolve().name.lower().partition(".")[0])[:30].strip("-") or "text"
     )
     reading = reading.model_copy(update={"text": source.text, "summary": source.summary})
-    config = config_text(name, found, reading, topics, summarise, **paths)
+    config = config_text(name, found, reading, topics, summarise, pretrained, **paths)
     texts = {"Snakefile": SNAKEFILE, PROFILE: (workflow_folder() / PROFILE).read_text("utf-8")}
     for_dvc = {name: (workflow_folder().parent / name).read_text("utf-8") for name in FOR_DVC}
     for_dvc["dvc.yaml"] = for_dvc["dvc.yaml"].replace("[quick]", "[mine]")

@@ -32,6 +32,14 @@ def is_faulty(report: Report, cell: Cell) -> bool:
     return cell.variant in report.as_printed
 
 
+def is_pretrained(report: Report, cell: Cell) -> bool:
+    return entry_of(cell.model).is_pretrained
+
+
+def is_from_scratch(report: Report, cell: Cell) -> bool:
+    return is_model(report, cell) and not is_pretrained(report, cell)
+
+
 def has_topics(report: Report, cell: Cell) -> bool:
     return is_model(report, cell) and cell.topics > 0
 
@@ -45,7 +53,8 @@ def has_topic_prior(report: Report, cell: Cell) -> bool:
 
 
 def is_ours_or_a_control(report: Report, cell: Cell) -> bool:
-    return entry_of(cell.model).is_ours or entry_of(cell.model).builds_on is not None
+    entry = entry_of(cell.model)
+    return (entry.is_ours or entry.builds_on is not None) and not entry.is_pretrained
 
 
 def is_guided(report: Report, cell: Cell) -> bool:
@@ -68,21 +77,22 @@ def has_published_values(report: Report, cell: Cell) -> bool:
 
 
 def has_users_topics(report: Report, cell: Cell) -> bool:
-    return report.datasets[cell.dataset].is_users and has_topic_prior(report, cell)
+    return report.datasets[cell.dataset].is_users and has_topics(report, cell)
 
 
 # In the order of the page.
 TABLES = {
     "findings": Exhibit("findings:findings", None, is_trained, "summary"),
-    "verdicts": Exhibit("verdicts:verdicts", None, is_model, "claims"),
+    "verdicts": Exhibit("verdicts:verdicts", None, is_from_scratch, "claims"),
     "table1": Exhibit("score_tables:corpora", section="paper"),
-    "table2": Exhibit("score_tables:bleu", "text", is_model, "paper"),
-    "table3": Exhibit("score_tables:perplexity", "text", is_model, "paper"),
+    "table2": Exhibit("score_tables:bleu", "text", is_from_scratch, "paper"),
+    "table3": Exhibit("score_tables:perplexity", "text", is_from_scratch, "paper"),
     "table4": Exhibit("score_tables:coherence", "text", has_topics, "paper"),
     "table5": Exhibit("text_tables:sentences", "text", has_topic_prior, "paper", has_words=True),
     "table6": Exhibit("text_tables:summaries", "summaries", section="paper", has_words=True),
     "table7": Exhibit("score_tables:rouge", "summaries", section="paper"),
     "table8": Exhibit("text_tables:topics", None, has_topic_prior, "paper", has_words=True),
+    "pretrained": Exhibit("score_tables:pretrained", "text", is_pretrained),
     "faults": Exhibit("score_tables:faults", "text", is_faulty),
     "steering": Exhibit("score_tables:steering", "text", has_topics),
     "checks": Exhibit("score_tables:checks", "text", is_ours_or_a_control),
@@ -141,14 +151,14 @@ FIGURES = {
     "temperature": Exhibit(
         "score_figures:temperature",
         "text",
-        is_model,
+        is_from_scratch,
         caption="Quality against diversity, as the sampling temperature rises from right to left. Up and to "
         "the left is better. BLEU grows with the number of samples, so these differ from Table 2.",
     ),
     "training": Exhibit(
         "training_figures:training",
         None,
-        is_model,
+        is_from_scratch,
         caption="Validation during training, a few models to a panel and a line for each seed. With a latent "
         "code, the perplexity is that of the ELBO. A curve that still falls at its end wants more training.",
     ),

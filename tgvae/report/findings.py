@@ -79,7 +79,13 @@ def _scores(results: Results, dataset: str) -> Iterator[Finding]:
             f"Of the sentences of {steering.row}, {results.mean(*steering):.0%} land in the topic asked for"
         )
         yield "Steering", f"{text}, against {results.mean(*chance):.0%} by chance.", (steering, chance)
-    yield from listed("ROUGE-1", "rouge1", 1, "tgvae", "seq2seq", "mm-seq2seq", LEAD)
+    if label := best("tgvae-pretrained", "steering_label"):
+        real = label._replace(metric="label_real")
+        text = (
+            f"Of its sentences, {results.mean(*label):.0%} get their topic's real label from a classifier, "
+        )
+        yield "A pretrained decoder", f"{text}against {results.mean(*real):.0%} of real ones.", (label, real)
+    yield from listed("ROUGE-1", "rouge1", 1, "tgvae", "seq2seq", "mm-seq2seq", "tgvae-pretrained", LEAD)
     yield from listed("CIDEr-D", "cider", 3, "scn", "caption-lstm")
 
 
@@ -93,7 +99,10 @@ def _faults(results: Results, dataset: str) -> Iterator[Finding]:
 
 
 def _scale(results: Results, dataset: str) -> Iterator[Finding]:
-    trained = [record for record in results.all if record.cell.dataset == dataset and record.training]
+    trained = [
+        record for record in results.all if Row.of(record.cell) in results.from_scratch + results.faulty
+    ]
+    trained = [record for record in trained if record.cell.dataset == dataset and record.training]
     if not trained:
         return
     longest = max(trained, key=epochs)

@@ -58,6 +58,7 @@ def render(
             numbers=_numbers("Table", [name for name in tables if name != "findings"])
             | _numbers("Figure", list(drawn)),
             traces={_trace(found): found for table in tables.values() for found in table.origins.values()},
+            linked=[],  # the numbers that have a link so far, each as its table and its name
             galleries=galleries(results, pictures),
             yours=topics_for_users(results),
             browsed=_with_topics(results),

@@ -65,6 +65,7 @@ class Results:
         as_printed = {*report.as_printed, *(r.cell.variant for r in self.all if r.score("ppl_as_printed"))}
         rows = [row for row in dict.fromkeys(map(Row.of, report.cells)) if row.model not in (REAL_TEXT, LEAD)]
         self.models = [row for row in rows if row.variant not in as_printed]
+        self.from_scratch = [row for row in self.models if not entry_of(row.model).is_pretrained]
         self.faulty = [row for row in rows if row.variant in as_printed]
 
     @classmethod
@@ -200,8 +201,11 @@ class Results:
 
     def is_short(self, dataset: str, row: Row) -> bool:
         """Whether a run of this row had a smaller budget than the largest on its dataset."""
-        largest = max((budget(r) for other in self.models for r in self.records(dataset, other)), default=0)
-        return any(0 < budget(record) < largest for record in self.records(dataset, row))
+        largest = max(
+            (budget(r) for other in self.from_scratch for r in self.records(dataset, other)), default=0
+        )
+        is_comparable = not entry_of(row.model).is_pretrained
+        return is_comparable and any(0 < budget(record) < largest for record in self.records(dataset, row))
 
     def means(self) -> dict[str, dict[str, dict[str, float]]]:
         """By dataset, row and metric: the mean over seeds on the split that the tables show."""
@@ -220,10 +224,14 @@ def topics_for_users(results: Results) -> list[tuple[str, Row, Record]]:
     """For each corpus of the user's, the model whose topics open the report: ours, if it is there."""
     found = []
     for dataset in (name for name in results.datasets if results.report.datasets[name].is_users):
-        models = sorted({row.model for row in results.models}, key=lambda m: (not entry_of(m).is_ours, m))
+        models = sorted({row.model for row in results.models}, key=_offered_first)
         shown = (results.showcase(dataset, model) for model in models)
         found += [(dataset, row, record) for row, record in shown if record and record.portraits][:1]
     return found
+
+
+def _offered_first(model: str) -> tuple[bool, bool, str]:
+    return not entry_of(model).is_pretrained, not entry_of(model).is_ours, model
 
 
 def topic_name(record: Record, topic: int) -> str:

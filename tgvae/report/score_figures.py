@@ -121,6 +121,6 @@ def guidance(results: Results) -> Figure:
                 offset = (3, 4) if number % 2 else (-8, -11)
                 for strength, place in zip(sorted(records[0].by_guidance), means, strict=True):
                     axes.annotate(
-                        f"{strength:g}", place, offset, textcoords="offset points", color=look["color"]
+                        f"{strength:g}", tuple(place), offset, textcoords="offset points", color=look["color"]
                     )
     return figure

@@ -54,7 +54,7 @@ def bleu(results: Results) -> Table:
     note = "Real text is validation sentences. Both scores grow with the size of the sets."
     if controls := _among(results, "lm-cache", "lm-steered"):
         note += f" The samples of {controls} are drawn as those of lm are."
-    return score_table(results, caption, [*results.models, Row(REAL_TEXT)], columns, note)
+    return score_table(results, caption, [*results.from_scratch, Row(REAL_TEXT)], columns, note)
 
 
 def perplexity(results: Results) -> Table:
@@ -71,7 +71,7 @@ def perplexity(results: Results) -> Table:
     note += " Drift is the share by which it fell when the importance samples were last doubled."
     if repeating := _among(results, "tgvae-plus", "lm-cache"):
         note += f" The PPL of {repeating} uses a pointer or a cache, which the samples lack."
-    return score_table(results, caption, results.models, columns, note)
+    return score_table(results, caption, results.from_scratch, columns, note)
 
 
 def coherence(results: Results) -> Table:
@@ -176,17 +176,43 @@ def checks(results: Results) -> Table:
         titles |= {"_copied": "copied", "_label": "share that gets its topic's real label"}
         columns += [Column(name + metric, f"{how}: {title}", 3) for metric, title in titles.items()]
     columns.append(Column("steering_matched", "at matched BLEU: steering", 3))
-    columns.append(Column("steering_matched_label", "at matched BLEU: share that gets its topic's real label", 3))
+    columns.append(
+        Column("steering_matched_label", "at matched BLEU: share that gets its topic's real label", 3)
+    )
     columns.append(Column("label_real", "real text: share that gets its topic's real label", 3))
     report = results.report
     rows = dict.fromkeys(Row.of(cell) for cell in report.cells if is_ours_or_a_control(report, cell))
-    places = [(dataset, row) for dataset in results.datasets for row in rows]
-    heads = [(dataset, str(row)) for dataset, row in places]
     notes = [
         "‡ With the model's pointer or cache, where it has one. No sample is drawn with either.",
         "Copied: the share of sentences that stand in the training text. Labels need a corpus that has them.",
     ]
-    table = Table("tgvae-plus beside its controls.", [("", "Score"), *heads], [], notes)
+    return _on_its_side(results, "tgvae-plus beside its controls.", list(rows), columns, notes)
+
+
+def pretrained(results: Results) -> Table:
+    """Turned on its side, with the score of real test sentences below each of the samples'."""
+    scores = {
+        "share that gets its topic's real label": ("steering_label", "label_real", 3),
+        "perplexity under another pretrained model": ("fluency", "fluency_real", 1),
+        "self-BLEU-4": ("written_self_bleu4", "written_self_bleu4_real", 3),
+        "share with 10 words in a row from the training text": ("quoting", "quoting_real", 3),
+    }
+    columns = []
+    for title, (own, real, digits) in scores.items():
+        columns += [Column(own, title, digits), Column(real, "– of real sentences", digits)]
+    rows = [row for row in results.models if row not in results.from_scratch]
+    note = "Samples are drawn under each topic at temperature 0.8, with no bonus for any word."
+    return _on_its_side(
+        results, "Sentences of the pretrained decoder beside real ones.", rows, columns, [note]
+    )
+
+
+def _on_its_side(
+    results: Results, caption: str, rows: list[Row], columns: list[Column], notes: list[str]
+) -> Table:
+    """A line for each score that some row has."""
+    places = [(dataset, row) for dataset in results.datasets for row in rows]
+    table = Table(caption, [("", "Score"), *((dataset, str(row)) for dataset, row in places)], [], notes)
     for column in columns:
         found = {
             n: (Origin(*p, column.metric),)

@@ -50,7 +50,7 @@ def topics(results: Results) -> Table:
 def summaries(results: Results) -> Table:
     table = Table("Table 6: Example summaries.", [("", name) for name in ("Data", "From", "Text")], [])
     for dataset in results.datasets:
-        shown = [results.showcase(dataset, model) for model in (LEAD, "seq2seq", "tgvae")]
+        shown = [results.showcase(dataset, model) for model in (LEAD, "seq2seq", "tgvae", "tgvae-pretrained")]
         finished = {results.label(dataset, row): record.examples for row, record in shown if record}
         if not finished:
             table.rows.append([dataset, "", NOT_RUN])

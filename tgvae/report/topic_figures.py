@@ -30,7 +30,15 @@ def prior_map(results: Results) -> Figure:
         for index in range(len(mean)):
             name = f"{index}: {', '.join(record.topics[index][:2])}"[:24] if record.topics else str(index)
             own = points[topic == index]
-            axes.scatter(*own.T, s=14, color=COLOURS[index], marker=MARKERS[index], linewidths=0, label=name)
+            axes.scatter(
+                own[:, 0],
+                own[:, 1],
+                s=14,
+                color=COLOURS[index],
+                marker=MARKERS[index],
+                linewidths=0,
+                label=name,
+            )
     return figure
 
 
@@ -41,7 +49,7 @@ def topic_map(results: Results) -> Figure:
         axes.set_axis_off()
         sizes = np.array([portrait["size"] for portrait in record.portraits])
         places = np.array([portrait["place"] for portrait in record.portraits])
-        axes.scatter(*places.T, s=AREA * sizes, color=COLOURS[5], alpha=0.5, linewidths=0)
+        axes.scatter(places[:, 0], places[:, 1], s=AREA * sizes, color=COLOURS[5], alpha=0.5, linewidths=0)
         for rank, topic in enumerate(np.argsort(-sizes)):
             name = f"{topic}\n{record.topics[topic][0][:14]}" if rank < NAMED else str(topic)
             axes.annotate(name, places[topic], ha="center", va="center")

@@ -13,7 +13,7 @@ TOKENS = "millions of training tokens"
 def training(results: Results) -> Figure:
     figure = Figure()
     for dataset in results.datasets:
-        own = [row for row in results.models if any(map(_has_own_curve, results.records(dataset, row)))]
+        own = [row for row in results.from_scratch if any(map(_has_own_curve, results.records(dataset, row)))]
         own.sort(key=lambda row: results.is_short(dataset, row))  # so that equal budgets share a panel
         latent = [row for row in own if _curve(results.records(dataset, row)[0]).valid_kl.any()]
         for rows, column, name in (

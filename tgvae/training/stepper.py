@@ -39,7 +39,7 @@ class Stepper:
         if self.graphs:
             self.graphs[length].replay()
         else:
-            with self.model.decoder.sampling(None if whole_softmax else self.proposal):
+            with self.model.sampling(None if whole_softmax else self.proposal):
                 self._step(length)
 
     def tensors(self) -> dict[str, Tensor]:

@@ -14,6 +14,7 @@ import torch
 from torch import Tensor
 
 from tgvae.config.training import Run
+from tgvae.corpus.counts import topic_sizes
 from tgvae.corpus.prepared import Corpus
 from tgvae.device import best_device, fast_arithmetic, has_bfloat16, seeded
 from tgvae.errors import UserError
@@ -50,7 +51,7 @@ def fit(
             if not checkpoints.saved:
                 model.initialise(corpus.splits["train"], run.seed)
             history = Trainer(model, run, corpus).train(deadline, checkpoints)
-        model.finish(corpus.splits["valid"].head(run.validation_documents))
+        finish(model, run, corpus)
     return model, history
 
 
@@ -60,8 +61,16 @@ def built_on(lm: Model, run: Run, corpus: Corpus) -> Model:
         model = store.build(run.architecture, corpus.lexicon).to(lm.device)
         model.initialise(corpus.splits["train"], run.seed)
         model.load_state_dict(model.state_dict() | lm.state_dict())
-        model.eval().finish(corpus.splits["valid"].head(run.validation_documents))
+        finish(model, run, corpus)
     return model
+
+
+def finish(model: Model, run: Run, corpus: Corpus) -> None:
+    model.eval().finish(corpus.splits["valid"].head(run.validation_documents))
+    if (beta := model.beta()) is not None:
+        model.sizes = topic_sizes(
+            corpus.splits["train"], corpus.lexicon, beta.detach().double().cpu().numpy()
+        )
 
 
 def learning_rate_factor(progress: float) -> float:

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from filelock import FileLock, Timeout
 
+from tgvae import hub
 from tgvae.corpus.local import data_folder, how_to_bring
 from tgvae.pipeline import cost, paths
 from tgvae.visual import require_extra
@@ -73,6 +74,8 @@ onstart:
     try:
         if any(STUDY.corpora[name].reading.traits.has_pictures for name in SELECTION.datasets):
             require_extra()
+        if any(plan.run.architecture.pretrained for plan in SELECTION.plans.values()):
+            hub.require_extra()
         ONE_RUN.acquire(blocking=False)
     except UserError as error:
         sys.exit(f"error: {error}")

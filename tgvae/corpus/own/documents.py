@@ -28,9 +28,9 @@ class Source:
 
     def __iter__(self) -> Iterator[Document]:
         """For training."""
-        documents = (each._replace(text=columns.as_text(each.text)) for each in self.as_saved())
-        filled = (each for each in documents if self.unit != "line" or each.text.strip())
-        return self.account.prepared(filled, self.reading)
+        filled = (each for each in self.as_saved() if self.unit != "line" or each.text.strip())
+        documents = (each._replace(text=columns.as_text(each.text)) for each in filled)
+        return self.account.prepared(documents, self.reading)
 
     def as_saved(self) -> Iterator[Document]:
         """Not cleaned, and the empty ones too, so that answers can be matched with rows or lines."""

@@ -102,7 +102,7 @@ def _first(sample: list[list[str]], expected: Collection[str]) -> int:
     width = mode(map(len, sample))
     top = list(enumerate(sample[:ABOVE_HEADER]))
     named = (place for place, row in top if _names(row, expected))
-    full = (place for place, row in top if len(row) == width and sum(map(bool, row)) >= min(2, width))
+    full = (place for place, row in top if len(row) == width and (all(row[1:]) or sum(map(bool, row)) > 1))
     return next(chain(named, full, [0]))
 
 

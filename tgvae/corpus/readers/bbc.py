@@ -14,4 +14,4 @@ def read(source: list[Path], reading: Reading) -> Iterator[Document]:
         for name in filter(re.compile(r"bbc/\w+/\d+\.txt").fullmatch, archive.namelist()):
             story = archive.read(name).decode(errors="replace")  # one file's pound signs are not UTF-8
             title, _, text = story.partition("\n")
-            yield Document("any", text, (title,))
+            yield Document("any", text, (title,), label=name.split("/")[1])
