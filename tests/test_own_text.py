@@ -189,6 +189,7 @@ def test_a_missing_value_is_counted_and_is_no_word(name, content, tmp_path):
     ("row", "text"),
     [
         (["a", "b"], "a b"),
+        (["cut", "emoji\ud83d"], "cut emoji"),
         ({"text": [["a", "b", "c"], ["d", "e", "f"]]}, "a b c\nd e f"),
         (
             {"turns": [{"by": "x", "said": "How are you"}, {"by": "y", "said": "I am well"}]},

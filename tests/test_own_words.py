@@ -50,6 +50,7 @@ def sentences_of(text, folder, suffix=".txt", **reading):
             "top | r & d & more | end",
         ),
         ("It #39;s &lt;b&gt;bold&lt;/b&gt; &amp;amp; [new](https://a.org/b)", "it 's bold & new"),
+        ("\x1b[32mGreen\x1b[0m text\x07", "green text"),
         ("If a <b and c> d", "if a < b and c > d"),
         ("One.\\n\\ntwo big\\news", "one . | two big news"),
     ],

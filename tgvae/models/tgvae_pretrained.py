@@ -19,15 +19,14 @@ from tgvae.corpus.prepared import END, Lexicon, Split
 from tgvae.device import fast_dtype
 from tgvae.models.base import Evidence
 from tgvae.models.batches import Batch
+from tgvae.models.parts.affinity import affinity
 from tgvae.models.parts.passages import PADDING, Passage, PassageBatch, Passages, left_padded
 from tgvae.models.topics import Topics
 
 OPENING = "Tags:"
 SLOTS = 12  # subwords of a topic
 PASSAGE = 32  # subwords
-IN_A_DOCUMENT = 2  # passages, at most
 DOCUMENTS = 4000  # at most, since training is short
-CLEAR = 0.6  # the share of a sentence's topic words that its topic must explain
 
 
 class TGVAEPretrained(Topics):
@@ -114,17 +113,21 @@ class TGVAEPretrained(Topics):
         return usage(document_counts(split, self.lexicon), self.fitted.double().cpu().numpy())
 
     def passages(self, split: Split) -> Iterator[Passage]:
-        """Each starts at a sentence that is clearly about its document's main topic, and runs on."""
+        """Each starts at the sentence of a document that says most about its main topic, and runs on.
+
+        Only the clearer half of a topic's passages is kept, so that its prefix does not learn small talk.
+        """
         assert split.raw
         sentences = Split(split.tokens, np.flatnonzero(split.tokens == END) + 1)
-        has_words = document_counts(sentences, self.lexicon).sum(1) >= 2
-        is_about = (self.shares(sentences) > CLEAR) & has_words[:, None]
+        evidence = document_counts(sentences, self.lexicon) @ affinity(self.fitted).cpu().numpy()  # [N, T]
         firsts = sentences.bounds.searchsorted(split.bounds)
-        random = np.random.default_rng(0)
-        for document, topic in enumerate(self.shares(split).argmax(1).tolist()):
-            starts = np.flatnonzero(is_about[firsts[document] : firsts[document + 1], topic])
-            for start in random.permutation(starts)[:IN_A_DOCUMENT]:
-                ids = self.ids(" ".join(["", *split.raw[document][start : start + 4]])[: 20 * PASSAGE] + "\n")
+        topics = self.shares(split).argmax(1)
+        own = [evidence[firsts[d] : firsts[d + 1], topic] for d, topic in enumerate(topics)]
+        clarity = np.array([each.max() for each in own])
+        for document, topic in enumerate(topics.tolist()):
+            if clarity[document] >= np.median(clarity[topics == topic]):
+                text = " ".join(["", *split.raw[document][own[document].argmax() :][:4]])
+                ids = self.ids(text[: 20 * PASSAGE] + "\n")
                 # In few lengths, since a batch holds only one.
                 yield Passage(document, topic, [], ids[: min(PASSAGE, len(ids) // 8 * 8 or len(ids))])
 

@@ -17,12 +17,15 @@ LOST_AMPERSAND = re.compile(r" (#39;)|(?<![&\w])(#36;|#14[5-8];|#15[01];|quot;)|
 MARKDOWN_LINK = re.compile(r"!?\[([^\[\]]*)\]\(https?://[^\s)]*\)")
 FRONT_MATTER = re.compile(r"\A---\n\w+:.*?\n---\n", re.DOTALL)
 ESCAPED_BREAK = re.compile(r"(?:\\[rn]){2,}|\\n(?![a-z])")  # but `big\news` has a backslash for a space
+UNPRINTABLE = re.compile(
+    r"[\0-\x08\x0e-\x1f\x7f\ud800-\udfff](?:\[[\d;]*m)?"
+)  # with colours, and halves of emoji
 UNSPACED = regex.compile(r"[\p{Han}\p{Hiragana}\p{Katakana}，、：；。！？]")
 
 
 def clean(text: str, tokenised: bool) -> str:
     """Each test before a pattern saves a pass over most texts."""
-    text = text.replace("\r\n", "\n").replace("\r", "\n")
+    text = UNPRINTABLE.sub("", text).replace("\r\n", "\n").replace("\r", "\n")
     if tokenised:
         return text.replace("\t", "\n")
     text = WRAPPED.sub(" ", text)

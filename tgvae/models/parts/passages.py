@@ -8,7 +8,6 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from tgvae.errors import UserError
 from tgvae.models.batches import Batch, Pieces
 
 PADDING = -1
@@ -31,10 +30,6 @@ class PassageBatch(Batch):
 
 class Passages(Pieces):
     def __init__(self, passages: list[Passage], device: torch.device) -> None:
-        if not passages:
-            raise UserError(
-                "No sentence of the training or validation text is about a topic. Bring more text."
-            )
         self.passages = passages
         self.device = device
         self.sentences = len(passages)
