@@ -202,6 +202,11 @@ def test_a_list_in_json_lines_is_one_text(row, text, tmp_path):
     assert read(path, text="turns.said" if "turns" in row else None) == [(text,)] * 2
 
 
+def test_a_file_may_hold_a_single_row(tmp_path):
+    saved(tmp_path, {"a.json": '{"doc": {"text": "a b", "lang": "en"}}', "b.jsonl": '{"text": ["c", "d"]}'})
+    assert read(tmp_path) == [("a b",), ("c d",)]
+
+
 def test_stray_quotes_between_tabs_join_no_rows(tmp_path):
     texts = ['"We will win, he said', "The second row", 'The screen is 15"']
     path = saved(tmp_path, {"a.tsv": "id\ttext\n" + "".join(f"1\t{text}\n" for text in texts)})

@@ -34,8 +34,8 @@ def main(job: str, when: str, gpu: str, log_file: str) -> int:
             format="%(levelname)s %(message)s", filename=log_file, filemode="w", encoding="utf-8"
         )
         with least_used_gpu(Path(paths.WORK, "gpus")) if gpu != "none" else nullcontext():
-            if gpu == "needed":
-                _require_gpu()
+            if gpu != "none":
+                _look_for_gpu(is_needed=gpu == "needed")
             run(Job.from_json(job), Path(), force=when == "always")
     except UserError as error:
         log.error(error)
@@ -51,12 +51,17 @@ def main(job: str, when: str, gpu: str, log_file: str) -> int:
     return 1
 
 
-def _require_gpu() -> None:
+def _look_for_gpu(is_needed: bool) -> None:
     """On a cluster, only the job itself can see its card."""
     import torch
 
-    if cause := unusable() or (not torch.cuda.is_available() and "The job asked for a GPU, and sees none."):
+    if torch.cuda.is_available() and not unusable():
+        return
+    cause = unusable() or "The job asked for a GPU, and sees none."
+    if is_needed:
         raise UserError(f"{cause} On a CPU this job would take too long, unless you set `allow_slow: true`.")
+    if not unusable():  # or choosing the device says so
+        logging.getLogger("tgvae").warning(f"{cause} It runs on the CPU.")
 
 
 if __name__ == "__main__":

@@ -42,12 +42,9 @@ class Needs:
         """What the job is told: see tgvae/cli/job.py."""
         if not (self.has_gpu and step_named(step).resources.gpu):
             return "none"
-        is_slow = (
-            cell
-            and step_named(step).resources.sized_by_model
-            and needs_gpu(self.study, self._plan(step, cell))
-        )
-        return "needed" if is_slow and not allow_slow else "wanted"
+        if allow_slow or not (cell and step_named(step).resources.sized_by_model):
+            return "wanted"
+        return "needed" if needs_gpu(self.study, self._plan(step, cell)) else "wanted"
 
     def minutes(self, step: str, cell: str | None) -> int:
         resources = step_named(step).resources

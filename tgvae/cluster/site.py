@@ -57,9 +57,8 @@ class Site(Settings):
             options += [f"--gpus-per-node={self.gpu_type + ':' if self.gpu_type else ''}1", *self.gpu_options]
 
         def chosen(key: str) -> str | None:
-            return (
-                getattr(self, f"gpu_{key}" if gpu and f"gpu_{key}" in self.model_fields_set else key) or None
-            )
+            has_own = gpu and f"gpu_{key}" in self.model_fields_set
+            return getattr(self, f"gpu_{key}" if has_own else key) or None
 
         return {
             "slurm_account": chosen("account"),
@@ -75,9 +74,8 @@ def checked_site() -> Site | None:
     if not FILE.exists():
         return None
     site = validate(Site, read_yaml(FILE))
-    if (
-        for_gpus := [key for key, value in site if key.startswith("gpu_") and value]
-    ) and not site.gpu_partition:
+    for_gpus = [key for key, value in site if key.startswith("gpu_") and value]
+    if for_gpus and not site.gpu_partition:
         raise UserError(f"`{min(for_gpus)}` needs a `gpu_partition`, which may be the same as `partition`.")
     if site.modules and "MODULESHOME" not in os.environ:
         raise UserError(

@@ -82,9 +82,5 @@ def _site(selection: Selection) -> Iterator[Finding]:
         found = refusal(largest, step.resources.threads or study.threads)
         steps_by_refusal.setdefault(found, []).append(step.name)
     for found, steps in steps_by_refusal.items():
-        verdict = (
-            f"refuses the jobs of {', '.join(steps)}: {found}"
-            if found
-            else f"accepts the jobs of {', '.join(steps)}."
-        )
-        yield not found, f"Slurm {verdict}"
+        jobs = f"the jobs of {', '.join(steps)}"
+        yield not found, f"Slurm refuses {jobs}: {found}" if found else f"Slurm accepts {jobs}."

@@ -21,6 +21,8 @@ def json_rows(lines: Iterator[str], name: str) -> Iterator[Any]:
         return
     if second := next(filled, None):
         yield from (_parsed(number, line, name) for number, line in chain([first, second], filled))
+    elif isinstance(value, dict) and ".jsonl" in name.lower():
+        yield value
     else:
         yield from _unpacked(value)
 
@@ -45,7 +47,7 @@ def _unpacked(whole: Any) -> list[Any]:
     if {"schema", "data"} <= whole.keys():
         return whole["data"]
     if whole and all(isinstance(value, dict) and value.keys() == values[0].keys() for value in values):
-        is_by_column = len(values[0]) > len(whole) or all(map(str.isdigit, values[0]))
+        is_by_column = "text" not in values[0] and (len(values[0]) > len(whole) or "0" in values[0])
         return [{key: whole[key][row] for key in whole} for row in values[0]] if is_by_column else values
     if whole and all(isinstance(value, list) and len(value) == len(values[0]) for value in values):
         return [dict(zip(whole, row, strict=True)) for row in zip(*values, strict=True)]
