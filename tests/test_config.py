@@ -9,6 +9,7 @@ from tgvae.errors import UserError
 from tgvae.pipeline import cost
 from tgvae.pipeline.resolving import check, merge, resolve
 from tgvae.pipeline.tasks import SUMMARIES, TEXT
+from tgvae.report.catalogue import FIGURES, those_for
 
 ROOT = Path(__file__).parent.parent
 BUILT_ON_LM = ("lm-cache", "lm-steered")
@@ -148,3 +149,8 @@ def test_desktop_has_the_papers_grid_and_sizes_and_needs_no_gpu():
         del ours["network"]["dropout"], papers["network"]["dropout"]
         assert ours == papers
         assert not cost.needs_gpu(desktop, plan) and cost.needs_gpu(trained_out, trained_out.plans[name])
+
+
+@pytest.mark.parametrize("study", SHIPPED["studies"])
+def test_every_study_has_a_figure(study):
+    assert those_for(resolve(check(SHIPPED), study).report, FIGURES)

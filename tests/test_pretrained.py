@@ -175,6 +175,7 @@ def test_it_is_a_row_of_a_users_study(language_model, tmp_path, warm_server):
         True,
         True,
     ]
+    assert record["portraits"][0]["documents"][0][:200] in "".join(TEXTS)
     assert "The model tgvae-pretrained found 3 topics" in (results / "report.html").read_text()
     summaries = tgvae.load(next(results.glob("models/a-summaries_*"))).summarize([TEXTS[0], ""])
     assert list(map(bool, summaries)) == [True, False]

@@ -1,5 +1,6 @@
 """What a user wants to know of each topic of their own text: its size, its neighbours and its documents."""
 
+from textwrap import shorten
 from typing import Any
 
 import numpy as np
@@ -10,6 +11,7 @@ from tgvae.decoding.readable import readable
 
 TYPICAL = 2
 OPENING = 45  # tokens of a typical document
+CHARACTERS = 260  # likewise, where its raw text was kept
 
 
 def portraits(corpus: Corpus, beta: np.ndarray) -> list[dict[str, Any]]:
@@ -20,6 +22,8 @@ def portraits(corpus: Corpus, beta: np.ndarray) -> list[dict[str, Any]]:
     documents = list(train.documents())
 
     def opening(number: int) -> str:
+        if train.raw:
+            return shorten(" ".join(train.raw[number][:OPENING]), CHARACTERS, placeholder=" …")
         text = readable(corpus.spell(documents[number][:OPENING])).replace("<unk>", "…").replace("<Unk>", "…")
         return text if len(documents[number]) <= OPENING else f"{text} …"
 

@@ -158,7 +158,7 @@ FIGURES = {
     "training": Exhibit(
         "training_figures:training",
         None,
-        is_from_scratch,
+        is_model,
         caption="Validation during training, a few models to a panel and a line for each seed. With a latent "
         "code, the perplexity is that of the ELBO. A curve that still falls at its end wants more training.",
     ),

@@ -16,9 +16,11 @@ def training(results: Results) -> Figure:
         own = [row for row in results.from_scratch if any(map(_has_own_curve, results.records(dataset, row)))]
         own.sort(key=lambda row: results.is_short(dataset, row))  # so that equal budgets share a panel
         latent = [row for row in own if _curve(results.records(dataset, row)[0]).valid_kl.any()]
+        pretrained = [row for row in results.models if row not in results.from_scratch]
         for rows, column, name in (
             (own, "valid_ppl", "perplexity"),
             (latent, "valid_kl", "KL, nats a sentence"),
+            (pretrained, "valid_ppl", "perplexity of its own subwords"),
         ):
             for group in in_panels(results, dataset, rows):
                 axes = panel(figure, dataset, xlabel=TOKENS, ylabel=name)
