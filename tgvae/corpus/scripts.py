@@ -1,5 +1,6 @@
 """Tokens of a user's own text: NLTK's, and beyond them any script's punctuation, links, tags and emoji."""
 
+import re
 from collections.abc import Iterable, Iterator
 
 import regex
@@ -25,6 +26,8 @@ TOKEN = regex.compile(
     regex.V1 | regex.VERBOSE | regex.IGNORECASE,
 )
 
+MAY_HOLD_ONE = re.compile(r"[^ -~]|[#@]|://|[wW]\.|'[aeiouhyAEIOUHY]")  # which is far quicker to test
+
 
 class AnyScript(Tokeniser):
     def sentences(self, text: str) -> Iterator[str]:
@@ -42,7 +45,9 @@ def tokeniser(any_script: bool, sample: Iterable[str] = ()) -> Tokeniser:
 
 def _tokens_of(chunk: str, after: str) -> str:
     """NLTK sees only what stands between the matches of TOKEN."""
-    parts = [chunk] if chunk.isalpha() else TOKEN.split(chunk)
+    if not MAY_HOLD_ONE.search(chunk):
+        return by_shape(chunk, after)
+    parts = TOKEN.split(chunk)
     tokens = []
     for place, part in enumerate(parts):
         ending = after if place == len(parts) - 1 else ""
