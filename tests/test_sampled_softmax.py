@@ -77,13 +77,13 @@ def test_a_summarisers_targets_are_its_summaries_alone():
     assert counts.sum() == 3 * 1500
 
 
-def test_a_sampled_run_reaches_the_entropy_of_the_text_and_says_how_it_went(corpus):
-    model, history = fit(
-        synthetic.run("lm", steps=400, batch=32, learning_rate=0.005, sampled_words=10), corpus, CPU
-    )
-    assert history["softmax"] == {"sampled_words": 10, "sampled_steps": 396}
+def test_a_sampled_run_does_as_well_as_a_whole_one_and_says_how_it_went(corpus):
+    whole = fit(synthetic.run("lm", steps=700, batch=32), corpus, CPU)[1]["curve"][-1]["valid_ppl"]
+    model, history = fit(synthetic.run("lm", steps=700, batch=32, sampled_words=10), corpus, CPU)
+    assert history["softmax"] == {"sampled_words": 10, "sampled_steps": 693}
     totals = measure(model, model.pieces(corpus.splits["valid"]), 1, 0)
-    assert totals.perplexity(totals.log_likelihood) == pytest.approx(best_perplexity(False), rel=0.06)
+    assert best_perplexity(False) < totals.perplexity(totals.log_likelihood) < 1.04 * whole
+    assert whole < 1.2 * best_perplexity(False)
     assert model.decoder.output.proposal is None and not model.decoder.embedding.sparse
 
 

@@ -32,7 +32,7 @@ def test_outputs(study):
         *(f"table{number}" for number in (1, 2, 3, 4, 5, 8)),
     }
     assert {path.stem for path in study.glob("tables/*.tex")} == tables  # none of summaries or faults
-    figures = {"training", "figure2", "temperature", "guidance", "collapse"}
+    figures = {"training", "figure2", "temperature", "guidance", "collapse", "published"}
     assert {path.stem for path in study.glob("figures/*.pdf")} == figures
     metrics = pd.read_csv(study / "metrics.csv", keep_default_na=False)
     assert ",".join(metrics) == "dataset,model,variant,topics,flows,seed,split,metric,value"
