@@ -119,8 +119,8 @@ def guidance(results: Results) -> Figure:
                 means = np.mean([each for each in places if len(each) == len(places[0])], 0)
                 axes.plot(*means.T, label=results.label(dataset, row), **look)
                 offset = (3, 4) if number % 2 else (-8, -11)
-                for strength, place in zip(sorted(records[0].by_guidance), means, strict=True):
+                for strength, (x, y) in zip(sorted(records[0].by_guidance), means, strict=True):
                     axes.annotate(
-                        f"{strength:g}", tuple(place), offset, textcoords="offset points", color=look["color"]
+                        f"{strength:g}", (x, y), offset, textcoords="offset points", color=look["color"]
                     )
     return figure
