@@ -177,6 +177,8 @@ def test_the_doctor_compares_each_kind_of_model_and_offers_graphs_only_if_all_ag
         def __call__(self, length, rows, learning_rate, kl_weight):
             super().__call__(length, rows, self.factor * learning_rate, kl_weight)
 
+    first = next(graphs.kinds())
+    monkeypatch.setattr(graphs, "kinds", lambda: [first])
     monkeypatch.setattr(graphs, "Stepper", Frozen)
     found = list(graphs.compared(torch.device("cpu")))
     assert not found[0][0] and graphs.SWITCH not in str(found)

@@ -72,7 +72,7 @@ def _scores(results: Results, dataset: str) -> Iterator[Finding]:
             yield subject, f"{values}. {better} is better.", tuple(found)
 
     yield from listed("Perplexity", "ppl", 1, "tgvae", "lm", "tgvae-plus", "lm-cache")
-    yield from listed("The looser bound on perplexity that the paper reports", "ppl_elbo", 1, "tgvae")
+    yield from listed("Perplexity by the ELBO (a looser bound)", "ppl_elbo", 1, "tgvae")
     if steering := best("tgvae", "steering"):
         chance = steering._replace(metric="steering_shuffled")
         text = (
