@@ -81,7 +81,9 @@ def test_a_mixture_takes_each_topics_first_slots(model):
     assert torch.equal(mixed[0, start : start + 12], torch.cat([alone[0, start:][:3], alone[2, start:][:9]]))
 
 
-def test_padded_batches_and_the_cache_give_what_one_plain_pass_gives(model):
+def test_padded_batches_and_the_cache_give_what_one_plain_pass_gives(model, monkeypatch):
+    # In bfloat16, rounding would decide between words that are nearly as likely.
+    monkeypatch.setattr("tgvae.models.tgvae_pretrained.fast_dtype", lambda device: torch.float32)
     decoder = model.model
     sources = [decoder.ids(text[:length]) for text, length in zip(TEXTS, (5, 40, 22), strict=False)]
     target = decoder.ids(" The fisha of fishb.")
@@ -95,7 +97,7 @@ def test_padded_batches_and_the_cache_give_what_one_plain_pass_gives(model):
         whole = torch.cat([prefix, decoder.embed(torch.tensor([target]))], 1)
         log_probs = decoder.lm(inputs_embeds=whole).logits[0, -len(target) - 1 : -1].log_softmax(1)
         assert together[row].item() == pytest.approx(
-            log_probs[range(len(target)), target].sum().item(), rel=0.03
+            log_probs[range(len(target)), target].sum().item(), rel=1e-4
         )
         plain = decoder.lm.generate(inputs_embeds=prefix, do_sample=False, max_new_tokens=30, pad_token_id=0)
         assert " ".join(decoder.subwords.decode(plain[0]).split()).startswith(text)
