@@ -258,7 +258,7 @@ studies:
     threads: 4
     cpu_hours: 1
     settings:
-      training: {steps: 13000, batch: 512, learning_rate: 0.002, validation_documents: 500}
+      training: {steps: 13000, batch: 512, learning_rate: 0.002, validation_documents: 500, cuda_graphs: true}
       likelihood: {documents: 2500, valid_documents: 500}
     rows: *grid
 
