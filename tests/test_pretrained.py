@@ -15,8 +15,9 @@ from tests import synthetic
 from tests.project import Project
 from tests.test_library import theme_shares
 from tgvae import hub
+from tgvae.config.sampling import Drawing
 from tgvae.config.scoring import Judge
-from tgvae.decoding.writing import _continued
+from tgvae.decoding.writing import _continued, write
 from tgvae.files import read_json, sha256
 from tgvae.metrics.fluency import perplexity_under, quoting
 from tgvae.models.parts.passages import Passage, Passages, left_padded
@@ -91,7 +92,7 @@ def test_padded_batches_and_the_cache_give_what_one_plain_pass_gives(model, monk
     together = decoder.log_probs(passages.batch(torch.arange(3), len(target)))
     prefixes, masks = decoder.prefix(torch.eye(3), left_padded(sources, decoder.device))
     stop = lambda text: text if text.count(".") == 1 else None  # noqa: E731
-    written = _continued(decoder, prefixes, masks, torch.tensor([2, 0, 1, 0]), None, 30, stop)
+    written = _continued(decoder, prefixes, masks, torch.tensor([[2, 0, 1, 0]]), None, 30, stop)
     for row, text in zip((2, 0, 1, 0), written, strict=True):
         prefix = prefixes[row, masks[row]][None]
         whole = torch.cat([prefix, decoder.embed(torch.tensor([target]))], 1)
@@ -101,6 +102,28 @@ def test_padded_batches_and_the_cache_give_what_one_plain_pass_gives(model, monk
         )
         plain = decoder.lm.generate(inputs_embeds=prefix, do_sample=False, max_new_tokens=30, pad_token_id=0)
         assert " ".join(decoder.subwords.decode(plain[0]).split()).startswith(text)
+
+
+def test_guidance_draws_by_the_contrast_with_a_prefix_without_a_topic(model, monkeypatch):
+    monkeypatch.setattr("tgvae.models.tgvae_pretrained.fast_dtype", lambda device: torch.float32)
+    seen = []
+
+    def likeliest(logits, drawing):
+        seen.append(logits.clone())
+        return logits.argmax(1)
+
+    monkeypatch.setattr("tgvae.decoding.writing.draw", likeliest)
+    decoder = model.model
+    write(decoder, 3, torch.eye(3), Drawing(guidance=2))
+    prefix = decoder.prefix(torch.eye(3), decoder.no_sources(3))[0]
+    start = len(decoder.opening)
+    without = torch.cat([prefix[:, :start], prefix[:, start + 12 :]], 1)
+    said = decoder.embed(torch.stack([logits.argmax(1) for logits in seen[:3]], 1))
+    led, plain = (
+        decoder.lm(inputs_embeds=torch.cat([each, said], 1)).logits[:, -1, 1:] for each in (prefix, without)
+    )
+    assert not torch.allclose(led, plain, atol=0.01)
+    assert torch.allclose(seen[3][:, 1:], 3 * led - 2 * plain, atol=1e-3)
 
 
 def test_the_judges_perplexity_is_that_of_each_sentence_alone(language_model):
@@ -127,7 +150,6 @@ def test_quoting_takes_ten_words_in_a_row(corpus):
     ("call", "message"),
     [
         (lambda model: model.perplexity("The fisha."), "no perplexity to compare"),
-        (lambda model: model.generate(guidance=3), "takes no `guidance`"),
         (lambda model: model.summarize("The fisha."), "not trained on summaries"),
         (lambda model: tgvae.fit(TEXTS, model="lm", pretrained=True), "from scratch"),
         (lambda model: tgvae.fit(TEXTS, pretrained="no such/model/name"), "Cannot open the pretrained model"),

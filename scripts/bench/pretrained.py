@@ -1,4 +1,4 @@
-"""Sampling from the pretrained decoder, against `generate` of transformers with the same prefixes."""
+"""The pretrained decoder's sampling, against transformers' `generate` with the same prefixes and guidance."""
 
 from collections.abc import Iterator
 from functools import partial
@@ -13,7 +13,6 @@ from tgvae.decoding.writing import SENTENCE, write
 from tgvae.models import store
 
 SENTENCES = 100
-TEMPERATURE = 0.8
 
 
 def races() -> Iterator[Race]:
@@ -35,7 +34,9 @@ def _side(function: Any) -> Job:
 
 
 def ours(model: Any, weights: torch.Tensor) -> float:
-    texts = write(model, len(weights), weights, Drawing(temperature=TEMPERATURE))
+    texts = write(
+        model, len(weights), weights, Drawing(temperature=model.temperature, guidance=model.guidance)
+    )
     return len(" ".join(texts).split()) / len(texts)
 
 
@@ -49,7 +50,9 @@ def theirs(model: Any, weights: torch.Tensor) -> float:
         inputs_embeds=prefix,
         attention_mask=mask,
         do_sample=True,
-        temperature=TEMPERATURE,
+        temperature=model.temperature,
+        guidance_scale=1 + model.guidance,
+        negative_prompt_ids=torch.tensor([model.opening_ids + model.ids(model.cue)] * len(weights)),
         top_k=0,
         max_new_tokens=SENTENCE,
         eos_token_id=[*ends, model.subwords.eos_token_id],

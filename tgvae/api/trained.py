@@ -63,7 +63,7 @@ class Trained(WithTopics):
         self,
         n: NonNegativeInt = 5,
         topic: SkipValidation[Topics | None] = None,
-        temperature: Temperature = 0.8,
+        temperature: Temperature | None = None,
         top_p: TopP = 1,
         seed: Seed | None = None,
         guidance: Guidance | None = None,
@@ -77,12 +77,14 @@ class Trained(WithTopics):
         model = self.model
         if not isinstance(model, TGVAEPretrained) or isinstance(model, PretrainedSummariser):
             model = TextModel.required(model)
-            guidance = model.guidance if guidance is None else guidance
             if sentences > 1:
                 raise UserError("This model writes one sentence at a time. Paragraphs take a pretrained one.")
-        elif guidance:
-            raise UserError("A pretrained model takes no `guidance`.")
-        drawing = Drawing(temperature=temperature, top_p=top_p, guidance=guidance or 0, unknown_words=False)
+        drawing = Drawing(
+            temperature=model.temperature if temperature is None else temperature,
+            top_p=top_p,
+            guidance=model.guidance if guidance is None else guidance,
+            unknown_words=False,
+        )
         weights = None if topic is None else topic_weights(model, topic)
         with seeded(secrets.randbits(63) if seed is None else seed):
             if isinstance(model, TGVAEPretrained):

@@ -87,6 +87,11 @@ class Lexicon:
         optional = ("reading", "picture_size", "any_script")
         return {key: value for key, value in vars(self).items() if value or key not in optional}
 
+    def with_unknown(self, sentences: Iterable[list[str]]) -> list[list[str]]:
+        """With <unk> for each word that the vocabulary lacks."""
+        known = set(self.words) - {SPECIAL_WORDS[END]}
+        return [[word if word in known else SPECIAL_WORDS[UNKNOWN] for word in each] for each in sentences]
+
     def topic_index(self, size: int = 0) -> np.ndarray:
         """[V], or [size] if that is more: each word's place among the topic words, or D if it is none."""
         narrow = np.int16 if len(self.topic_words) < 2**15 else np.int32

@@ -1,8 +1,12 @@
 """All the sentences that a cell is judged by."""
 
+from collections.abc import Callable
+from functools import partial
+from itertools import batched
 from typing import Any
 
 import torch
+from torch import Tensor
 
 from tgvae.config.sampling import Drawing, Sampling
 from tgvae.decoding.choosing import topic_weights
@@ -19,14 +23,18 @@ MIXTURES = 3
 def draw_samples(model: TextModel, settings: Sampling) -> dict[str, Any]:
     singles, pairs = topic_sets(model)
     guidances = sorted({0.0, model.guidance, *settings.guidances}) if model.guidance else [0.0]
-    beta = model.beta()
+
+    def under(sets: list[list[int]], guidance: float) -> list[list[str]]:
+        draw = partial(sample, model, drawing=Drawing(guidance=guidance))
+        return under_each(model, sets, settings.per_topic, draw)
+
     with seeded(settings.seed):
         return {
             "topics": model.topics(),
             "examples": _examples(model),
             "guidance": model.guidance,
-            "by_guidance": {g: _under_each(model, singles, settings.per_topic, g) for g in guidances},
-            "by_pair": _under_each(model, pairs, settings.per_topic, model.guidance),
+            "by_guidance": {g: under(singles, g) for g in guidances},
+            "by_pair": under(pairs, model.guidance),
             "coherence": model.architecture.plus.coherence if model.architecture.plus else 0,
             "prior": sample(model, settings.sentences),
             "by_temperature": {
@@ -34,7 +42,7 @@ def draw_samples(model: TextModel, settings: Sampling) -> dict[str, Any]:
                 for t in settings.temperatures
             },
             "components": model.components(),
-            "beta": [] if beta is None else [[float(f"{p:.3g}") for p in row] for row in beta.tolist()],
+            "beta": rounded_beta(model),
         }
 
 
@@ -44,12 +52,19 @@ def topic_sets(model: Model) -> tuple[list[list[int]], list[list[int]]]:
     return [[topic] for topic in range(topics)], [[topic, topic + 1] for topic in range(0, topics - 1, 2)]
 
 
-def _under_each(model: TextModel, sets: list[list[int]], count: int, guidance: float) -> list[list[str]]:
+def under_each(
+    model: Model, sets: list[list[int]], count: int, draw: Callable[[int, Tensor], list[str]]
+) -> list[list[str]]:
+    """`count` sentences under each set of topics. `draw` takes their number and their topics' weights."""
     if not sets:
         return []
     weights = torch.stack([topic_weights(model, topics) for topics in sets]).repeat_interleave(count, 0)
-    sentences = sample(model, len(weights), weights, Drawing(guidance=guidance))
-    return [sentences[start : start + count] for start in range(0, len(sentences), count)]
+    return list(map(list, batched(draw(len(weights), weights), count)))
+
+
+def rounded_beta(model: Model) -> list[list[float]]:
+    beta = model.beta()
+    return [] if beta is None else [[float(f"{p:.3g}") for p in row] for row in beta.tolist()]
 
 
 def _examples(model: TextModel) -> list[dict[str, Any]]:

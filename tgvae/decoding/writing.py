@@ -56,6 +56,10 @@ def write(
     texts = []
     for weights in tracked(topics.expand(count, -1).split(BATCH)):
         distinct, rows = weights.unique(dim=0, return_inverse=True)  # each prefix is read only once
+        rows = rows[None]
+        if drawing.guidance:  # each text also follows a prefix without a topic
+            rows = F.pad(rows, (0, 0, 0, 1), value=len(distinct))
+            distinct = F.pad(distinct, (0, 0, 0, 1))
         prefix, mask = model.prefix(distinct, model.no_sources(len(distinct)))
         prefix = torch.cat([prefix, model.embed(begun).expand(len(distinct), -1, -1)], 1)
         mask = F.pad(mask, (0, len(begun)), value=True)
@@ -73,7 +77,7 @@ def summarise(model: PretrainedSummariser, sources: list[str], topics: list[int]
         rows = order[start : start + SUMMARY_BATCH]
         weights = torch.eye(len(model.slots), device=model.device)[[topics[row] for row in rows]]
         prefix, mask = model.prefix(weights, left_padded([ids[row] for row in rows], model.device))
-        everyone = torch.arange(len(rows), device=model.device)
+        everyone = torch.arange(len(rows), device=model.device)[None]
         texts = _continued(model, prefix, mask, everyone, None, longest, _first_line)
         for row, text in zip(rows, texts, strict=True):
             found[row] = text
@@ -95,17 +99,24 @@ def _continued(
     ended: Callable[[str], str | None],
     prompt: str = "",
 ) -> list[str]:
-    """One text for each of `rows`, which say whose prefix it follows. Ended texts leave the batch."""
+    """One text for each column of `rows` [1 or 2, N], which say whose prefixes it follows.
+
+    With two, a word is drawn by how much likelier the first prefix makes it than the second (classifier-free
+    guidance; Sanchez et al. 2023). Ended texts leave the batch.
+    """
     step = model.lm(
         inputs_embeds=prefix, attention_mask=mask, position_ids=mask.cumsum(1) - 1, logits_to_keep=1
     )
     cache: Any = step.cache
-    logits = step.logits[rows, -1]
     last = model.subwords.eos_token_id
-    written: list[list[int]] = [[] for _ in rows]
-    found = [""] * len(rows)
-    alive = list(range(len(rows)))
+    branches, count = rows.shape
+    written: list[list[int]] = [[] for _ in range(count)]
+    found = [""] * count
+    alive = list(range(count))
     for length in range(1, longest + 1):
+        logits = step.logits[rows[0], -1]  # [alive, V]
+        if drawing and branches == 2:
+            logits.lerp_(step.logits[rows[1], -1], -drawing.guidance)
         if length <= SHORTEST:
             logits[:, last] = -math.inf
         words = draw(logits, drawing) if drawing else logits.argmax(1)
@@ -120,12 +131,13 @@ def _continued(
                 found[row] = " ".join((whole or prompt + text).split())
         if not going:
             break
+        kept = rows[:, going].flatten()
+        if length == 1 or len(going) < len(alive):
+            cache.batch_select_indices(kept)
         alive = [alive[place] for place in going]
-        if length == 1 or len(going) < len(rows):
-            cache.batch_select_indices(rows[going])
-        mask = F.pad(mask[rows[going]], (0, 1), value=True)
-        rows = torch.arange(len(going), device=rows.device)
+        mask = F.pad(mask[kept], (0, 1), value=True)
+        rows = torch.arange(len(kept), device=rows.device).view(branches, -1)
         places = mask.sum(1, keepdim=True) - 1
-        step = model.lm(words[going, None], attention_mask=mask, position_ids=places, cache=cache)
-        logits = step.logits[:, -1]
+        inputs = words[going].repeat(branches)[:, None]
+        step = model.lm(inputs, attention_mask=mask, position_ids=places, cache=cache)
     return found

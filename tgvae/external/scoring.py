@@ -14,7 +14,7 @@ from tgvae.config.external import KINDS, ExternalScoring
 from tgvae.corpus.own import tables
 from tgvae.corpus.own.columns import as_text
 from tgvae.corpus.own.members import Member
-from tgvae.corpus.prepared import END, SPECIAL_WORDS, UNKNOWN, Corpus, fingerprint
+from tgvae.corpus.prepared import Corpus, fingerprint
 from tgvae.errors import UserError
 from tgvae.external.export import items
 from tgvae.lines import lines
@@ -129,9 +129,7 @@ def _bleu(settings: ExternalScoring, corpus: Corpus, samples: list[str]) -> list
             f"The outside model has {len(samples):,} samples and needs {settings.sentences:,}, as ours have: "
             "BLEU grows with their number."
         )
-    known = set(corpus.lexicon.words) - {SPECIAL_WORDS[END]}
-    words = (sample.lower().split() for sample in samples[: settings.sentences])
-    drawn = [[word if word in known else SPECIAL_WORDS[UNKNOWN] for word in sample] for sample in words]
+    drawn = corpus.lexicon.with_unknown(sample.lower().split() for sample in samples[: settings.sentences])
     return bleu_scores(drawn, references_of(corpus, settings.scoring))
 
 

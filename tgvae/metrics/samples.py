@@ -40,7 +40,7 @@ def scored_samples(
         found += _named("steering", curve[drawn["guidance"]])
         found += mixing(topics, list(map(_words, drawn["by_pair"])), by_guidance[drawn["guidance"]])
         found += [judge.real] if judge else []
-        if drawn["guidance"]:
+        if len(curve) > 1:
             found += _named("steering_unguided", curve[0])
             shown["by_guidance"] = {g: [s._asdict() for s in point] for g, point in curve.items()}
     return {"scores": [s._asdict() for s in found], "corpus": corpus.statistics(), **shown}

@@ -34,6 +34,8 @@ class TGVAEPretrained(Topics):
 
     writes = "sentences"
     command = "generate"
+    temperature = 0.9
+    guidance = 0.7  # classifier-free: see `decoding/writing.py`
     cue = "\nExcerpt:"  # between what is read and what is written
 
     def __init__(self, architecture: Architecture, lexicon: Lexicon) -> None:
@@ -61,7 +63,8 @@ class TGVAEPretrained(Topics):
     def prefix(self, weights: Tensor, sources: Tensor) -> tuple[Tensor, Tensor]:
         """Topics' weights [B, T] and sources [B, S] -> embeddings [B, P, H], and where they are no padding.
 
-        In a mixture each topic gives as many of its first slots as its weight earns.
+        In a mixture each topic gives as many of its first slots as its weight earns. Weights of 0 leave the
+        slots out.
         """
         spelt = [
             (self.ids("".join(f" {word}," for word in top)) * SLOTS)[:SLOTS] for top in self.topics(SLOTS)
@@ -73,7 +76,8 @@ class TGVAEPretrained(Topics):
         own = slots[topics, places - torch.searchsorted(topics, topics)]
         opening, closing = (each.expand(len(weights), -1, -1) for each in (opening, closing))
         embedded = torch.cat([opening, own, self.embed(sources.clamp(min=0)), closing], 1)
-        return embedded, F.pad(sources != PADDING, (opening.shape[1] + SLOTS, closing.shape[1]), value=True)
+        is_read = torch.cat([weights.any(1, keepdim=True).expand(-1, SLOTS), sources != PADDING], 1)
+        return embedded, F.pad(is_read, (opening.shape[1], closing.shape[1]), value=True)
 
     def _moved(self, ids: Any, offsets: Tensor) -> Tensor:
         """Offsets count in units of the embeddings' own size, so that one learning rate suits any model."""
