@@ -62,7 +62,7 @@ def _scores(results: Results, dataset: str) -> Iterator[Finding]:
 
     def stated(origin: Origin, digits: int) -> str:
         text = f"{results.mean(*origin):.{digits}f}"
-        theirs = None if results.report.datasets[dataset].is_users else published_value(*origin)
+        theirs = published_value(results, *origin)
         return f"{text} (published: {theirs:g})" if theirs else text
 
     def listed(subject: str, metric: str, digits: int, *models: str) -> Iterator[Finding]:

@@ -38,8 +38,14 @@ def _values() -> dict[tuple[str, Row, str], Value]:
     }
 
 
-def published_value(dataset: str, row: Row, metric: str) -> float | None:
-    value = _values().get((dataset, row._replace(sweep=""), metric))
+def _value(results: Results, dataset: str, row: Row, metric: str) -> Value | None:
+    if results.report.datasets[dataset].is_users:  # a user's corpus may have any name
+        return None
+    return _values().get((dataset, row._replace(sweep=""), metric))
+
+
+def published_value(results: Results, dataset: str, row: Row, metric: str) -> float | None:
+    value = _value(results, dataset, row, metric)
     return float(value.text) if value else None
 
 
@@ -47,7 +53,7 @@ class Citations:
     """Looks values up for one table, and numbers their sources."""
 
     def __init__(self, results: Results) -> None:
-        self.datasets = results.report.datasets
+        self.results = results
         self.sources: dict[str, int] = {}
         self.caveats: dict[str, None] = {}
 
@@ -60,11 +66,11 @@ class Citations:
         return [*self.caveats, *(f"[{number}] {source}." for source, number in self.sources.items())]
 
     def _entry(self, dataset: str, row: Row, metric: str) -> str:
-        value = _values().get((dataset, row._replace(sweep=""), metric))
-        if not value or self.datasets[dataset].is_users:  # a user's corpus may have any name
+        value = _value(self.results, dataset, row, metric)
+        if not value:
             return ""
         self.caveats |= dict.fromkeys(text for kind, text in PROTOCOLS.items() if kind in metric)
-        if not self.datasets[dataset].has_published_tokens:
+        if not self.results.report.datasets[dataset].has_published_tokens:
             self.caveats[
                 f"On {dataset}, published values are from other tokens and splits: a guide, not a rival."
             ] = None

@@ -31,7 +31,8 @@ def against_published(results: Results) -> Figure:
         pairs = [
             (row, theirs, results.mean(dataset, row, metric))
             for row, metric in product([*results.models, Row(REAL_TEXT)], metrics)
-            if (theirs := published_value(dataset, row, metric)) and results.values(dataset, row, metric)
+            if (theirs := published_value(results, dataset, row, metric))
+            and results.values(dataset, row, metric)
         ]
         for group in batched(pairs, LINES_IN_A_PANEL):
             names = [
