@@ -5,7 +5,7 @@ from pathlib import Path
 import click
 import pandas as pd
 
-from scripts.bench import decoding, pretrained, text, training
+from scripts.bench import decoding, pretrained, text, topics, training
 from scripts.bench.race import run
 from tgvae.device import best_device
 
@@ -26,7 +26,7 @@ def main(tasks: tuple[str, ...], rounds: int) -> None:
         *decoding.races(device),
     ]
     if device == "cpu":
-        races += [*text.races(), *pretrained.races()]
+        races += [*text.races(), *topics.races(), *pretrained.races()]
     if unknown := set(tasks) - {race.task for race in races}:
         raise click.UsageError(
             f"There is no task {min(unknown)}. Choose from: {' '.join(dict.fromkeys(r.task for r in races))}"
