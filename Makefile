@@ -31,6 +31,6 @@ ifdef TORCH
 else
 	cp constraints.txt .venv/constraints.txt
 endif
-	$(BIN)/pip install --constraint .venv/constraints.txt --editable '.[dev]'
+	$(BIN)/pip install --no-compile --constraint .venv/constraints.txt --editable '.[dev]'
 	rm -f .venv/ready*
 	touch .venv/ready $@
