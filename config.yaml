@@ -291,7 +291,7 @@ studies:
     datasets: [bbc-text, 20ng-text]
     seeds: [1]
     rows:
-      - {model: tgvae-pretrained, topics: 10, variant: [default, prompt-only]}
+      - {model: tgvae-pretrained, topics: 10, variant: [default, prompt-only], settings: {sampling: {per_topic: 40}}}
     summaries:
       datasets: [bbc-headlines]
       rows:

@@ -17,7 +17,7 @@ from tests.test_library import theme_shares
 from tgvae import hub
 from tgvae.config.sampling import Drawing
 from tgvae.config.scoring import Judge
-from tgvae.decoding.writing import _continued, write
+from tgvae.decoding.writing import _closed, _continued, write
 from tgvae.files import read_json, sha256
 from tgvae.metrics.fluency import perplexity_under, quoting
 from tgvae.models.parts.passages import Passage, Passages, left_padded
@@ -124,6 +124,11 @@ def test_guidance_draws_by_the_contrast_with_a_prefix_without_a_topic(model, mon
     )
     assert not torch.allclose(led, plain, atol=0.01)
     assert torch.allclose(seen[3][:, 1:], 3 * led - 2 * plain, atol=1e-3)
+
+
+def test_a_quotation_that_is_cut_short_is_closed():
+    ends = {'"It is.': '"', '"So," he said. "No.': '"', "He said “no.": "”", 'A "b" c.': "", 'A 5" disk.': ""}
+    assert list(map(_closed, ends)) == [text + end for text, end in ends.items()]
 
 
 def test_the_judges_perplexity_is_that_of_each_sentence_alone(language_model):

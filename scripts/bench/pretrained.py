@@ -10,6 +10,7 @@ from scripts.bench import inputs, plain
 from scripts.bench.race import Job, Race, close
 from tgvae.config.sampling import Drawing
 from tgvae.decoding.writing import SENTENCE, write
+from tgvae.decoding.written import TEMPERATURE
 from tgvae.models import store
 
 SENTENCES = 100
@@ -34,9 +35,7 @@ def _side(function: Any) -> Job:
 
 
 def ours(model: Any, weights: torch.Tensor) -> float:
-    texts = write(
-        model, len(weights), weights, Drawing(temperature=model.temperature, guidance=model.guidance)
-    )
+    texts = write(model, len(weights), weights, Drawing(temperature=TEMPERATURE, guidance=model.guidance))
     return len(" ".join(texts).split()) / len(texts)
 
 
@@ -50,7 +49,7 @@ def theirs(model: Any, weights: torch.Tensor) -> float:
         inputs_embeds=prefix,
         attention_mask=mask,
         do_sample=True,
-        temperature=model.temperature,
+        temperature=TEMPERATURE,
         guidance_scale=1 + model.guidance,
         negative_prompt_ids=torch.tensor([model.opening_ids + model.ids(model.cue)] * len(weights)),
         top_k=0,

@@ -63,7 +63,7 @@ class Trained(WithTopics):
         self,
         n: NonNegativeInt = 5,
         topic: SkipValidation[Topics | None] = None,
-        temperature: Temperature | None = None,
+        temperature: Temperature = 0.8,
         top_p: TopP = 1,
         seed: Seed | None = None,
         guidance: Guidance | None = None,
@@ -79,12 +79,8 @@ class Trained(WithTopics):
             model = TextModel.required(model)
             if sentences > 1:
                 raise UserError("This model writes one sentence at a time. Paragraphs take a pretrained one.")
-        drawing = Drawing(
-            temperature=model.temperature if temperature is None else temperature,
-            top_p=top_p,
-            guidance=model.guidance if guidance is None else guidance,
-            unknown_words=False,
-        )
+        guidance = model.guidance if guidance is None else guidance
+        drawing = Drawing(temperature=temperature, top_p=top_p, guidance=guidance, unknown_words=False)
         weights = None if topic is None else topic_weights(model, topic)
         with seeded(secrets.randbits(63) if seed is None else seed):
             if isinstance(model, TGVAEPretrained):

@@ -21,7 +21,7 @@ file_argument = click.argument("file", type=TEXT, default="-")
     "--topic", "chosen", multiple=True, metavar="TOPIC[=WEIGHT]", help="A number or a word. Repeat to mix."
 )
 @click.option("-n", "count", type=click.IntRange(1), default=5, show_default=True, help="How many sentences.")
-@click.option("--temperature", type=click.FloatRange(0.01, 100), help="[default: 0.8, or 0.9 if pretrained]")
+@click.option("--temperature", type=click.FloatRange(0.01, 100), default=0.8, show_default=True)
 @click.option(
     "--top-p",
     type=click.FloatRange(0, 1, min_open=True),
@@ -41,7 +41,7 @@ def generate(
     model: Path,
     chosen: tuple[str, ...],
     count: int,
-    temperature: float | None,
+    temperature: float,
     top_p: float,
     guidance: float | None,
     seed: int | None,

@@ -39,6 +39,6 @@ models:
     scoring: {nmf: true}
   tgvae-pretrained:
     training:
-      {steps: 60, batch: 12, learning_rate: 0.15, trial_steps: 0, validations: 2, validation_documents: 24, sampled_words: 0, cuda_graphs: false}
+      {steps: 60, batch: 12, learning_rate: 0.05, trial_steps: 0, validations: 2, validation_documents: 24, sampled_words: 0, cuda_graphs: false}
     sampling: {sentences: 2, per_topic: 20, temperatures: []}
     decoding: {valid_documents: 100}

@@ -21,6 +21,7 @@ SUMMARY_BATCH = 24
 SENTENCE = 80  # subwords, at most
 SHORTEST = 4  # subwords, before a text may end
 AFTER_A_STOP = re.compile(r"[.!?…。।؟][\"'”’)]*\s+\S+$")
+OPEN_QUOTATION = re.compile(r'(?<!\S)"[^"]+$')
 
 
 @torch.no_grad()
@@ -50,7 +51,7 @@ def write(
         if text.endswith("\n") or AFTER_A_STOP.search(text):
             found = list(splitter.sentences(prompt + text))
             if len(found) > wanted or (len(found) == wanted and text.endswith("\n")):
-                return " ".join(found[:wanted])
+                return _closed(" ".join(found[:wanted]))
         return None
 
     texts = []
@@ -84,6 +85,13 @@ def summarise(model: PretrainedSummariser, sources: list[str], topics: list[int]
     return found
 
 
+def _closed(text: str) -> str:
+    """A text may end where its last quotation has not."""
+    if OPEN_QUOTATION.search(text) and text.count('"') % 2:
+        return f'{text}"'
+    return f"{text}”" if text.rfind("“") > text.rfind("”") else text
+
+
 def _first_line(text: str) -> str | None:
     line, end, _ = text.lstrip().partition("\n")
     return line if end else None
@@ -105,7 +113,10 @@ def _continued(
     guidance; Sanchez et al. 2023). Ended texts leave the batch.
     """
     step = model.lm(
-        inputs_embeds=prefix, attention_mask=mask, position_ids=mask.cumsum(1) - 1, logits_to_keep=1
+        inputs_embeds=prefix,
+        attention_mask=mask,
+        position_ids=mask.cumsum(1) - 1,
+        logits_to_keep=model.last(1),
     )
     cache: Any = step.cache
     last = model.subwords.eos_token_id

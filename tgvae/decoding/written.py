@@ -13,11 +13,13 @@ from tgvae.device import seeded
 from tgvae.models.summarisers.tgvae_pretrained import PretrainedSummariser
 from tgvae.models.tgvae_pretrained import TGVAEPretrained
 
+TEMPERATURE = 0.8  # as a user draws
+
 
 def written_samples(model: TGVAEPretrained, settings: Sampling) -> dict[str, Any]:
     """`written` has the sentences under each topic as they are. The rest are in the corpus's own tokens."""
     split = splitter_of(model.lexicon)
-    drawing = Drawing(temperature=model.temperature, guidance=model.guidance)  # as a user draws
+    drawing = Drawing(temperature=TEMPERATURE, guidance=model.guidance)
     draw = partial(write, model, drawing=drawing)
 
     def tokens(texts: list[str]) -> list[str]:

@@ -137,7 +137,6 @@ class TextModel(Model):
     writes = "sentences"
     command = "generate"
     sentences_in_a_row = 1  # how many the sampler draws before the decoder's state starts afresh
-    temperature = 0.8  # at which a user draws, unless they name another
     guidance = 0.0  # how strongly the sampler favours a topic's words, unless it is told otherwise
 
     @abstractmethod

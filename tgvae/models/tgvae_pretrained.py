@@ -34,7 +34,6 @@ class TGVAEPretrained(Topics):
 
     writes = "sentences"
     command = "generate"
-    temperature = 0.9
     guidance = 0.7  # classifier-free: see `decoding/writing.py`
     cue = "\nExcerpt:"  # between what is read and what is written
 
@@ -84,6 +83,10 @@ class TGVAEPretrained(Topics):
         embedded = self.embed(torch.tensor(ids, device=self.device))
         return embedded + (self.freedom * embedded.float().std() * offsets).to(embedded.dtype)
 
+    def last(self, count: int) -> Tensor:
+        """The last positions. Given only their number, PyTorch copies the output layer for each text."""
+        return torch.arange(-count, 0, device=self.device)
+
     def log_probs(self, batch: Batch) -> Tensor:
         """[B]: of each passage's target."""
         assert isinstance(batch, PassageBatch)
@@ -94,7 +97,7 @@ class TGVAEPretrained(Topics):
             inputs_embeds=torch.cat([prefix, self.embed(targets[:, :-1])], 1),
             attention_mask=mask,
             position_ids=mask.cumsum(1) - 1,
-            logits_to_keep=targets.shape[1],
+            logits_to_keep=self.last(targets.shape[1]),
             use_cache=False,
         ).logits
         return (

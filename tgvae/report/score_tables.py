@@ -201,7 +201,7 @@ def pretrained(results: Results) -> Table:
     for title, (own, real, digits) in scores.items():
         columns += [Column(own, title, digits), Column(real, "– of real sentences", digits)]
     rows = [row for row in results.models if row not in results.from_scratch]
-    note = "Samples are drawn under each topic at temperature 0.8, with no bonus for any word."
+    note = "Samples are drawn at temperature 0.8 with classifier-free guidance, and no bonus for any word."
     return _on_its_side(
         results, "Sentences of the pretrained decoder beside real ones.", rows, columns, [note]
     )
