@@ -11,10 +11,11 @@ from tests.synthetic import random_model
 from tgvae.config.likelihood import Likelihood
 from tgvae.corpus.prepared import END, Corpus, Split
 from tgvae.corpus.topics import cohering
-from tgvae.decoding.guide import Guide
+from tgvae.decoding.guide import REPEATING, Guide
 from tgvae.metrics.labels import LabelJudge
 from tgvae.metrics.perplexity import perplexities
 from tgvae.metrics.samples import copied
+from tgvae.metrics.steering import repeated
 from tgvae.models.parts.pointer import NOTHING, ORDERS, BatchWithHistory
 from tgvae.training.trainer import fit
 
@@ -86,11 +87,25 @@ def test_cohering_drops_a_word_that_never_stands_near_the_others(corpus):
 def test_guidance_fades_only_for_the_topic_whose_word_was_drawn(corpus):
     model = random_model("tgvae-plus", corpus)
     first, second = (corpus.lexicon.words.index(topic[0]) for topic in model.topics()[:2])
+    next_best = corpus.lexicon.words.index(model.topics()[0][1])
     guide, row = Guide(model, torch.tensor([[0.5, 0.5, 0]]), 4), torch.tensor([0])
     assert guide.bonus(row, None)[0, [first, second, 2]].tolist() == pytest.approx([4, 4, 0], abs=1e-3)
-    assert guide.bonus(row, torch.tensor([first]))[0, [first, second]].tolist() == pytest.approx(
+    assert guide.bonus(row, torch.tensor([first]))[0, [next_best, second]].tolist() == pytest.approx(
         [2, 4], abs=1e-3
     )
+
+
+def test_guidance_holds_back_a_word_until_its_sentence_ends(corpus):
+    model = random_model("tgvae-plus", corpus)
+    word, other = (corpus.lexicon.words.index(each) for each in model.topics()[0][:2])
+    guide, row = Guide(model, torch.tensor([[1.0, 0, 0]]), 4), torch.tensor([0])
+    bonuses = [guide.bonus(row, torch.tensor([drawn]))[0, [word, other, 2]] for drawn in (word, 2, END)]
+    assert torch.stack(bonuses).tolist() == [[-REPEATING, 2, 0], [-REPEATING, 2, 0], [4, 4, 0]]
+
+
+def test_repeated_words_by_hand():
+    sentences = [["a", "game", "game", "a", "plot"], ["game", "plot", "."]]
+    assert repeated(sentences, {"game", "plot"}).value == pytest.approx(1 / 5)
 
 
 def test_copied_counts_whole_sentences(corpus):

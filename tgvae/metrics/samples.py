@@ -12,7 +12,7 @@ from tgvae.metrics.bleu import reference_bleu, self_bleu
 from tgvae.metrics.labels import LabelJudge
 from tgvae.metrics.portraits import portraits
 from tgvae.metrics.score import Score, signature
-from tgvae.metrics.steering import mixing, steering
+from tgvae.metrics.steering import mixing, repeated, steering
 from tgvae.metrics.topics import coherence, separation, topic_diversity
 
 Text = list[list[str]]
@@ -39,6 +39,10 @@ def scored_samples(
         curve = {g: _steering(topics, by_guidance[g], g, corpus, references, judge) for g in by_guidance}
         found += _named("steering", curve[drawn["guidance"]])
         found += mixing(topics, list(map(_words, drawn["by_pair"])), by_guidance[drawn["guidance"]])
+        found += [
+            repeated(text, _topic_words(corpus))._replace(metric="repeated_real", split=name)
+            for name, text in references.items()
+        ]
         found += [judge.real] if judge else []
         if len(curve) > 1:
             found += _named("steering_unguided", curve[0])
@@ -84,13 +88,18 @@ def _steering(
     own, shuffled = steering(topics, groups)
     found = [own._replace(signature=f"{own.signature}|guidance:{guidance:g}"), shuffled]
     found += [s._replace(parts=()) for s in bleu_scores(together, references) if s.metric.endswith("4")]
-    return [*found, copied(together, corpus), *([judge.agreement(groups)] if judge else [])]
+    found += [copied(together, corpus), repeated(together, _topic_words(corpus))]
+    return [*found, *([judge.agreement(groups)] if judge else [])]
 
 
 def _named(name: str, scores: list[Score]) -> list[Score]:
     """steering -> NAME, steering_shuffled -> NAME_shuffled, copied -> NAME_copied."""
     suffixes = (score.metric.removeprefix("steering").lstrip("_") for score in scores)
     return [s._replace(metric=f"{name}_{end}".rstrip("_")) for s, end in zip(scores, suffixes, strict=True)]
+
+
+def _topic_words(corpus: Corpus) -> set[str]:
+    return set(corpus.spell(corpus.lexicon.topic_words))
 
 
 def _words(sentences: list[str]) -> Text:

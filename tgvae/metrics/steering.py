@@ -34,6 +34,14 @@ def steering(topics: Topics, samples: Groups) -> list[Score]:
     ]
 
 
+def repeated(sentences: Sequence[Sequence[str]], topic_words: set[str]) -> Score:
+    """The share of topic words that already stood in their sentence."""
+    held = [[word for word in sentence if word in topic_words] for sentence in sentences]
+    total = sum(map(len, held))
+    share = 1 - sum(len(set(words)) for words in held) / total if total else 0
+    return Score("repeated", share, signature(sentences=len(sentences)))
+
+
 def mixing(topics: Topics, by_pair: Groups, by_topic: Groups) -> list[Score]:
     """The share of sentences with a word of each of two topics. `by_pair[i]` mix the topics 2i and 2i + 1.
 
