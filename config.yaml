@@ -237,6 +237,10 @@ studies:
       training:  # short trials favour high rates, so the list ends where longer runs did best
         {steps: 4580, batch: 256, learning_rate: [0.0015, 0.002, 0.003], trial_steps: 250, validations: 8, validation_documents: 100}
       likelihood: {samples: 16, documents: 1000, valid_documents: 250}
+    models:
+      tgvae-plus:  # ours has no budget to match, and takes what two hours of a core allow
+        network: &transformer {cell: transformer, embedding: 256, hidden: 768, dropout: 0}
+        training: {steps: 11000, learning_rate: 0.004}
     rows: &grid
       - {model: lm}
       - {model: lm-cache}
@@ -260,6 +264,8 @@ studies:
     settings:
       training: {steps: 13000, batch: 512, learning_rate: 0.002, validation_documents: 500, cuda_graphs: true}
       likelihood: {documents: 2500, valid_documents: 500}
+    models: &on-a-gpu
+      tgvae-plus: {network: {<<: *transformer, dropout: 0.1}, training: {learning_rate: 0.004}}
     rows: *grid
 
   paper:  # the paper's sizes on the paper's corpora; needs a GPU
@@ -268,6 +274,7 @@ studies:
     seeds: [1, 2, 3]
     threads: 4
     cpu_hours: 1
+    models: *on-a-gpu
     rows: *grid
     summaries:
       datasets: [gigaword]

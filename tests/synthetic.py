@@ -91,12 +91,16 @@ def architecture(
         "latent": {"size": latent, "anneal": 0.3, "flow_as_printed": free_flow},
         "topic_model": {"hidden": 16, "context": 12, "diversity": 0.1, "context_as_printed": leak},
     }
+    parts = {name: groups[name] for name in entry.groups}
+    if cell == "transformer":
+        parts |= {"transformer": {"layers": 2, "span": 32}, "latent": None}
+    width = 64 if cell == "transformer" else 16
     return Architecture(
         model=model,
         topics=len(THEMES) if entry.has_topics else 0,
         flows=flows if entry.has_flow else 0,
-        network={"embedding": 16, "hidden": 24, "dropout": dropout, "length": length, "cell": cell},
-        **{name: groups[name] for name in entry.groups},
+        network={"embedding": width, "hidden": 24, "dropout": dropout, "length": length, "cell": cell},
+        **parts,
     )
 
 
@@ -117,6 +121,7 @@ def every_kind():
     """Each model, summariser and captioner, as (architecture, corpus)."""
     text, paired = corpus(), with_pictures(pairs(), 3)
     kinds = {name: (architecture(name), text) for name in TEXT_MODELS}
+    kinds["tgvae-plus transformer"] = architecture("tgvae-plus", cell="transformer"), text
     for name, copy_words in product(SUMMARISERS, (False, True)):
         kinds[f"{name} summaries, copy={copy_words}"] = architecture(name, copy_words=copy_words), paired
     kinds |= {name: (architecture(name), with_pictures(text, 1)) for name in CAPTIONERS}

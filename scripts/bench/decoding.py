@@ -16,7 +16,7 @@ from tgvae.config.decoding import Search
 from tgvae.config.training import Run
 from tgvae.corpus.prepared import END, Split
 from tgvae.decoding.beam import rule_out
-from tgvae.decoding.sampler import MAX_WORDS, sample
+from tgvae.decoding.sampler import AS_TRAINED, MAX_WORDS, paragraphs
 from tgvae.decoding.summarise import summary_ids
 from tgvae.models import store
 from tgvae.models.likelihood import measure
@@ -27,16 +27,18 @@ from tgvae.training.trainer import fit
 MODELS = {
     "quick lm": ("quick", "news_lm_s1", "news", 200),
     "paper lm": ("open", "imdb_lm_s1", "imdb", 10),
+    "transformer": ("desktop", "imdb_tgvae-plus_control_s1", "imdb", 60),
     "quick seq2seq": ("quick", "news-headlines_seq2seq_s1", "reuters", 200),
     "paper seq2seq": ("paper", "gigaword_seq2seq_s1", "reuters", 60),
 }
 BATCH = {"cpu": 128, "cuda": 1024}
+SAMPLES = {"quick lm": 2000, "paper lm": 256, "transformer": 256}
 SEARCH = Search()
 
 
 def races(device: str) -> Iterator[Race]:
     tasks = {
-        "generate": (our_samples, plain_samples, 0.15, "mean length", {"quick lm": 2000, "paper lm": 256}),
+        "generate": (our_samples, plain_samples, 0.15, "mean length", SAMPLES),
         "ppl": (our_perplexity, plain_perplexity, 5e-4, "perplexity", {"quick lm": 100, "paper lm": 40}),
         "beam": (our_summaries, plain_summaries, 0, "", {"quick seq2seq": 512, "paper seq2seq": 256}),
     }
@@ -87,11 +89,12 @@ def _floor(name: str, exact: bool, result: Any) -> float:
 
 
 def our_samples(model: Any, split: Split, count: int) -> tuple[float, int]:
-    words = sum(len(sentence.split()) for sentence in sample(model, count))
+    words = sum(len(sentence.split()) for (sentence,) in paragraphs(model, count, 1, None, AS_TRAINED))
     return words / count, words + count
 
 
 def plain_samples(model: Any, split: Split, count: int) -> tuple[float, int]:
+    """A transformer has its cache of keys and values here too."""
     plain.plain_arithmetic()
     decoder = model.decoder
     total = 0

@@ -31,7 +31,7 @@ def without_bfloat16() -> None:
 
 
 class PlainAdam:
-    def __init__(self, weights: list[Tensor], tables: list[Tensor]) -> None:
+    def __init__(self, weights: list[Tensor], *of_other_optimisers: list[Tensor]) -> None:
         self.weights = weights
         self.adam = torch.optim.Adam(weights, betas=(BETA1, BETA2), eps=EPSILON)
 
@@ -62,6 +62,7 @@ def plain_arithmetic() -> None:
         "models.parts.softmax.target_log_probs": target_log_probs,
         "models.parts.softmax.Scorer": scorer,
         "models.parts.softmax.linear": F.linear,
+        "models.parts.transformer.linear": F.linear,
         "training.stepper.Optimiser": PlainAdam,
     }
     for name, replacement in replacements.items():
@@ -80,7 +81,10 @@ def peak(exact: bool) -> float:
 
 
 def products(run: Run, words: int, tokens: float, exact: bool, grus: int = 1) -> float:
-    """The seconds that one pass of `tokens` through the GRUs and the output layer takes at that speed."""
+    """The seconds that one pass of `tokens` through the decoder and the output layer takes at that speed."""
     network = run.architecture.network
     weights = network.hidden * (words + 3 * grus * (network.embedding + network.hidden))
+    if transformer := run.architecture.transformer:
+        layer = 4 * network.embedding + 2 * network.hidden
+        weights = network.embedding * (words + transformer.layers * layer)
     return 2 * weights * tokens / peak(exact)

@@ -21,8 +21,8 @@ from tgvae.corpus.gallery import Gallery
 from tgvae.corpus.prepared import END
 from tgvae.decoding.caption import describe
 from tgvae.decoding.choosing import Topics, topic_weights
-from tgvae.decoding.readable import continued, readable
-from tgvae.decoding.sampler import decode, sample
+from tgvae.decoding.readable import is_whole, paragraph, readable
+from tgvae.decoding.sampler import decode, paragraphs
 from tgvae.decoding.summarise import summarise_tokens
 from tgvae.decoding.writing import summarise, write
 from tgvae.device import seeded
@@ -72,21 +72,23 @@ class Trained(WithTopics):
     ) -> list[str]:
         """`topic` is a number, a word, a list of them to mix, a dict of them with weights, or all weights.
 
-        Each text starts with `prompt`. A pretrained model can write paragraphs of several `sentences`.
+        Each text starts with `prompt`. A model that reads whole documents can write several `sentences`.
         """
         model = self.model
         if not isinstance(model, TGVAEPretrained) or isinstance(model, PretrainedSummariser):
             model = TextModel.required(model)
-            if sentences > 1:
-                raise UserError("This model writes one sentence at a time. Paragraphs take a pretrained one.")
+            if sentences > model.sentences_in_a_row:
+                raise UserError("This model writes one sentence at a time. Paragraphs take a transformer.")
         guidance = model.guidance if guidance is None else guidance
         drawing = Drawing(temperature=temperature, top_p=top_p, guidance=guidance, unknown_words=False)
         weights = None if topic is None else topic_weights(model, topic)
         with seeded(secrets.randbits(63) if seed is None else seed):
             if isinstance(model, TGVAEPretrained):
                 return write(model, n, weights, drawing, prompt, sentences)
-            begun = [word for part in raw.documents([prompt], model.lexicon)[0].sentences() for word in part]
-            return [continued(prompt, each.split()) for each in sample(model, n, weights, drawing, begun)]
+            begun = _prompt_ids(model, prompt)
+            texts = paragraphs(model, n, sentences, weights, drawing, begun)
+        is_open = bool(begun) and begun[-1] != END
+        return [paragraph(prompt, [each.split() for each in text], is_open) for text in texts]
 
     @checked
     @torch.no_grad()
@@ -211,11 +213,19 @@ class Trained(WithTopics):
             raise UserError(f"Cannot save a model's folder as {folder}: {error.strerror}.") from error
 
     def _autoencoder(self) -> TextModel:
-        if not self.model.architecture.latent:
+        if not (self.model.architecture.latent or self.model.architecture.transformer):
             raise UserError(
                 f"The model `{self.model.architecture.model}` has no latent code. Use `tgvae-plus`."
             )
         return TextModel.required(self.model)
+
+
+def _prompt_ids(model: TextModel, prompt: str) -> list[int]:
+    """Only a model that reads whole documents sees where the prompt's sentences end."""
+    ids = raw.documents([prompt], model.lexicon)[0].tokens[1:].tolist()
+    if model.sentences_in_a_row == 1:
+        return [word for word in ids if word != END]
+    return ids if is_whole(prompt) else ids[:-1]
 
 
 @checked

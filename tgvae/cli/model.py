@@ -33,9 +33,7 @@ file_argument = click.argument("file", type=TEXT, default="-")
 )
 @click.option("--seed", type=click.IntRange(0, 2**63 - 1), help="Repeat an earlier draw.")
 @click.option("--prompt", default="", help="The words that each text starts with.")
-@click.option(
-    "--sentences", "length", type=click.IntRange(1), default=1, help="In each, from a pretrained model."
-)
+@click.option("--sentences", "length", type=click.IntRange(1), default=1, help="In each, from a transformer.")
 @json_option
 def generate(
     model: Path,

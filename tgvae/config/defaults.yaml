@@ -6,6 +6,7 @@ defaults:  # the paper's sizes, and our choice where it states none
   latent: {size: 64, anneal: 0.3}
   topic_model: {hidden: 256, context: 300, diversity: 0.1}
   plus: {pointer: 256, coherence: 15, topic_bias: true, background: true, tied: true}
+  transformer: {layers: 4, span: 512}
   pretrained: {name: HuggingFaceTB/SmolLM2-135M, revision: 93efa2f097d58c2a74874c7e644dbc9b0cee75a2, tuned: true}
   judge: {name: openai-community/gpt2, revision: 607a30d783dfa663caf39e06633721c8d4cfcd7e}
   training:

@@ -7,6 +7,9 @@ from pydantic import Field, NonNegativeFloat, NonNegativeInt, PositiveInt
 
 from tgvae.config.base import Name, Settings, Share
 
+HEAD = 64  # the size of an attention head
+SPAN_STEP = 16  # a span is padded to a multiple of this
+
 
 class Network(Settings):
     embedding: PositiveInt
@@ -14,8 +17,16 @@ class Network(Settings):
     dropout: Share
     length: PositiveInt
     """Longer sentences are cut into pieces of this many tokens."""
-    cell: Literal["gru", "lstm"] = "gru"
-    """Of a text model's decoder."""
+    cell: Literal["gru", "lstm", "transformer"] = "gru"
+    """Of a text model's decoder. Only `tgvae-plus` takes a transformer."""
+
+
+class Transformer(Settings):
+    """It is as wide as `network.embedding`, and its feed-forward layers as `network.hidden`."""
+
+    layers: PositiveInt
+    span: PositiveInt = Field(multiple_of=SPAN_STEP)
+    """It reads a document in spans of this many tokens."""
 
 
 class Latent(Settings):
@@ -82,6 +93,7 @@ class Architecture(Settings):
     plus: Plus | None = None
     vision: Vision | None = None
     pretrained: Pretrained | None = Field(default=None, exclude_if=not_)
+    transformer: Transformer | None = Field(default=None, exclude_if=not_)
 
     @property
     def leaks(self) -> bool:
@@ -103,4 +115,6 @@ class Architecture(Settings):
             return f"tgvae.models.summarisers.{name}"
         if self.vision:
             return f"tgvae.models.captioners.{name}"
+        if self.transformer:
+            return f"tgvae.models.{name}_transformer"
         return f"tgvae.models.{name}"

@@ -11,7 +11,7 @@ from tgvae.config.corpus import CorpusEntry
 from tgvae.config.decoding import Decoding
 from tgvae.config.external import ExternalModel
 from tgvae.config.likelihood import Likelihood
-from tgvae.config.model import Latent, Network, Plus, Pretrained, Summary, TopicSettings, Vision
+from tgvae.config.model import Latent, Network, Plus, Pretrained, Summary, TopicSettings, Transformer, Vision
 from tgvae.config.rouge import Rouge
 from tgvae.config.sampling import Sampling
 from tgvae.config.scoring import Judge, Scoring
@@ -27,6 +27,7 @@ class CellSettings(Settings):
     latent: Latent
     topic_model: TopicSettings
     plus: Plus
+    transformer: Transformer
     pretrained: Pretrained
     judge: Judge
     training: Training

@@ -9,7 +9,17 @@ from tgvae.config.validation import validate
 from tgvae.errors import UserError
 
 # The other groups say how a model is measured, and choosing among measures would be no fair test.
-SWEPT_GROUPS = ("network", "latent", "topic_model", "plus", "training", "summary", "vision", "decoding")
+SWEPT_GROUPS = (
+    "network",
+    "latent",
+    "topic_model",
+    "plus",
+    "transformer",
+    "training",
+    "summary",
+    "vision",
+    "decoding",
+)
 LEARNING_RATE = ("training", "learning_rate")
 
 Key = tuple[str, str]  # a group, and a setting in it

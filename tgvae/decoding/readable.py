@@ -9,6 +9,7 @@ NO_SPACE = regex.compile(
     r"|(?<=\bcan) (?=not\b)|(?<=\b(gon|wan)) (?=na\b)|(?<=\bgot) (?=ta\b)"  # words that NLTK cuts in two
     rf"|(?<={UNSPACED}) | (?={UNSPACED})"
 )
+STOP = regex.compile(r"\p{Sentence_Terminal}[\"'\p{Pe}\p{Pf}\s]*$")
 CAPITAL = regex.compile(r"^\W*\w|(?<!\S)i(?=$|[ ',?!])")
 
 
@@ -17,6 +18,14 @@ def readable(tokens: list[str]) -> str:
     return CAPITAL.sub(lambda found: found[0].upper(), NO_SPACE.sub("", " ".join(tokens)))
 
 
-def continued(prompt: str, tokens: list[str]) -> str:
-    """The prompt stays as it was written."""
-    return prompt.strip() + readable(["x", *tokens])[1:] if prompt.strip() else readable(tokens)
+def is_whole(text: str) -> bool:
+    """Whether it ends as a sentence does."""
+    return bool(STOP.search(text))
+
+
+def paragraph(prompt: str, sentences: list[list[str]], is_open: bool) -> str:
+    """The prompt stays as it was written. If it `is_open`, the first sentence goes on from it."""
+    parts = [prompt.strip(), *map(readable, sentences)]
+    if is_open:
+        parts[:2] = [parts[0] + readable(["x", *sentences[0]])[1:]]
+    return " ".join(filter(None, parts))

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from itertools import groupby
 
 import torch
 import torch.nn.functional as F
@@ -21,32 +22,37 @@ AS_TRAINED = Drawing()
 BATCH = {"cpu": 500, "cuda": 5000}
 
 
-@torch.no_grad()
 def sample(
+    model: TextModel, count: int, topics: Tensor | None = None, drawing: Drawing = AS_TRAINED
+) -> list[str]:
+    """Draw sentences from the prior, or under `topics`: weights [T] for all, or [count, T]."""
+    in_a_row = model.sentences_in_a_row if topics is None else 1
+    texts = paragraphs(model, math.ceil(count / in_a_row), in_a_row, topics, drawing)
+    return [sentence for text in texts for sentence in text][:count]
+
+
+@torch.no_grad()
+def paragraphs(
     model: TextModel,
     count: int,
-    topics: Tensor | None = None,
-    drawing: Drawing = AS_TRAINED,
+    sentences: int,
+    topics: Tensor | None,
+    drawing: Drawing,
     prompt: Sequence[int] = (),
-) -> list[str]:
-    """Draw sentences from the prior, or under `topics`: weights [T] for all, or [count, T].
-
-    With a `prompt`, these are what follows it.
-    """
+) -> list[list[str]]:
+    """Texts of several sentences each. With a `prompt`, these are what follows it."""
     model.eval()
-    width = min(BATCH[model.device.type], -(-count // model.sentences_in_a_row))
-    sentences: list[str] = []
-    with fast_arithmetic(model.device), bar("sentences", count) as progress:
-        for turn in range(-(-count // max(width, 1))):
-            size = min(width, count - len(sentences))
-            asked = None if topics is None else topics.expand(count, -1)[turn * width :][:size]
-            if turn % model.sentences_in_a_row == 0:
-                state = None
+    width = BATCH[model.device.type]
+    texts: list[list[str]] = []
+    with fast_arithmetic(model.device), bar("sentences", count * sentences) as progress:
+        for start in range(0, count, width):
+            size = min(width, count - start)
+            asked = None if topics is None else topics.expand(count, -1)[start : start + size]
             guide = Guide(model, asked, drawing.guidance) if asked is not None and drawing.guidance else None
-            words, state = _decode(model, model.draw_code(size, asked), state, drawing, guide, prompt)
-            sentences += [model.lexicon.spell(row[: row.index(END)]) for row in words.tolist()]
-            progress.update(size)
-    return sentences
+            code = model.draw_code(size, asked)
+            texts += _written(model, code, drawing, guide, prompt, sentences, from_prior=asked is None)
+            progress.update(size * sentences)
+    return texts
 
 
 @torch.no_grad()
@@ -54,49 +60,58 @@ def decode(model: TextModel, codes: Tensor, drawing: Drawing) -> list[str]:
     """One sentence for each of the codes [count, code]."""
     model.eval()
     with fast_arithmetic(model.device):
-        parts = (
-            _decode(model, part, None, drawing, None)[0] for part in codes.split(BATCH[model.device.type])
-        )
-        return [model.lexicon.spell(row[: row.index(END)]) for part in parts for row in part.tolist()]
+        parts = codes.split(BATCH[model.device.type])
+        return [sentence for part in parts for (sentence,) in _written(model, part, drawing)]
 
 
-def _decode(
+def _written(
     model: TextModel,
     code: Tensor,
-    state: Tensor | None,
     drawing: Drawing,
-    guide: Guide | None,
+    guide: Guide | None = None,
     prompt: Sequence[int] = (),
-) -> tuple[Tensor, Tensor]:
-    """Words [B, MAX_WORDS + 1] padded with END, and the last states. Ended sentences leave the batch."""
-    sentences = torch.full((len(code), MAX_WORDS + 1), END, device=code.device)
+    sentences: int = 1,
+    from_prior: bool = False,
+) -> list[list[str]]:
+    """One text for each code. Ended texts leave the batch."""
+    longest = sentences * (MAX_WORDS + 1)
+    texts = torch.full((len(code), longest), END, device=code.device)
     alive = torch.arange(len(code), device=code.device)
-    words = sentences[:, 0].clone()
-    state = None if state is None else state[:, : len(code)]
-    for word in prompt:
-        state = model.decoder(words[None], code, state)[1]
-        words = torch.full_like(words, word)
+    words = texts[:, 0].clone()
+    lengths = torch.zeros_like(words)  # of the sentence that each is at
+    left = torch.full_like(words, sentences)
+    state = None
     weights = model.decoder.output.weights().to(fast_dtype(code.device))
-    for position in range(MAX_WORDS):
+    for position in range(-len(prompt), longest - 1):
         states, state = model.decoder(words[None], code, state)
+        if from_prior:
+            code = model.next_code(code, words, states, state)
+        if position < 0:
+            words = torch.full_like(words, prompt[position])
+            continue
         logits = model.decoder.output.logits(states, code, weights)[0]  # [alive, V]
         if guide:
             logits += guide.bonus(alive, words if position else None)
-        if position == 0:
-            last_states = torch.empty_like(state)
-            logits[:, END] = -math.inf  # no sentence of a corpus is empty, and a prompt is to be continued
+        # No sentence of a corpus is empty, and a prompt is to be continued.
+        logits[:, END].masked_fill_(lengths == 0, -math.inf)
         if not drawing.unknown_words:
             logits[:, UNKNOWN] = -math.inf
-        sentences[alive, position] = words = draw(logits, drawing)
-        last_states[:, alive] = state
-        going = (words != END).nonzero()[:, 0]
+        words = draw(logits, drawing).masked_fill(lengths == MAX_WORDS, END)
+        texts[alive, position] = words
+        lengths = torch.where(words == END, 0, lengths + 1)
+        left = torch.where(words == END, left - 1, left)
+        going = left.nonzero()[:, 0]
         if not len(going):
             break
-        alive = alive[going]
-        words = words[going]
-        code = code[going]
-        state = state[:, going]
-    return sentences, last_states
+        if len(going) < len(alive):
+            alive, words, lengths, left, code = (each[going] for each in (alive, words, lengths, left, code))
+            state = state[:, going]
+    return [_sentences(model, row) for row in texts[:, : position + 1].tolist()]
+
+
+def _sentences(model: TextModel, words: list[int]) -> list[str]:
+    runs = groupby(words, lambda word: word == END)
+    return [model.lexicon.spell(list(run)) for is_end, run in runs if not is_end]
 
 
 def draw(logits: Tensor, drawing: Drawing) -> Tensor:

@@ -58,6 +58,9 @@ def kinds() -> Iterator[tuple[str, Architecture]]:
                     model + suffix,
                     Architecture(model=model, topics=topics, flows=entry.usual_flows, **groups),
                 )
+    groups = {group: defaults[group] for group in ("topic_model", "plus", "transformer")}
+    groups["network"] = defaults["network"] | {"embedding": 256, "cell": "transformer"}
+    yield "tgvae-plus as a transformer", Architecture(model="tgvae-plus", topics=10, flows=0, **groups)
 
 
 def trained(architecture: Architecture, device: torch.device, graphs: bool) -> tuple[float, float]:
@@ -74,7 +77,7 @@ def trained(architecture: Architecture, device: torch.device, graphs: bool) -> t
                 tokens = 0
                 start = time.perf_counter()
             stepper(length, rows, learning_rate=0.002 * step / STEPS, kl_weight=step / STEPS)
-            tokens += length * BATCH
+            tokens += stepper.pieces.tokens_in(len(rows), length)
         return stepper.take_loss() / tokens, tokens / (time.perf_counter() - start)
 
 

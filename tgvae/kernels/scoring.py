@@ -7,7 +7,7 @@ import torch.nn.functional as F
 from torch import Tensor
 
 from tgvae.device import fast_dtype, full_precision
-from tgvae.kernels.products import linear, padded
+from tgvae.kernels.products import linear, padded, product
 
 # A vocabulary lists its words by falling frequency, and these first ones hold most of the probability.
 COMMON_WORDS = 1024
@@ -77,6 +77,31 @@ class Scorer:
             odds[nearest, each] = odds[nearest, each].masked_fill(nearest == place, 0)
             total += odds.sum(0)[:count]
         return total.log()
+
+
+@torch.no_grad()
+def biased_log_probs(features: Tensor, weight: Tensor, bias: Tensor, more: Tensor, targets: Tensor) -> Tensor:
+    """[..., C]: the targets' log probabilities, with each column of `more` [V, C] as a further bias.
+
+    A bias multiplies the odds, so one more product gives the totals of all C softmaxes.
+    """
+    tile_rows, tile_words = TILE[weight.device.type]
+    rows = features.flatten(0, -2).float()
+    words = targets.flatten()
+    tiles = list(zip(*(part.split(tile_words) for part in (weight, bias, more.exp())), strict=True))
+
+    def log_totals(part: Tensor) -> Tensor:
+        totals = []
+        for own_weight, own_bias, factors in tiles:
+            logits = linear(part, own_weight, own_bias)
+            top = logits.amax(1, keepdim=True)
+            totals.append(product(logits.sub_(top).mul_(LOG2_E).exp2_(), factors).log() + top)
+        return torch.stack(totals).logsumexp(0)
+
+    with full_precision(rows.device):
+        own = torch.linalg.vecdot(rows, weight[words]) + bias[words]
+        found = own[:, None] + more[words] - torch.cat(list(map(log_totals, rows.split(tile_rows))))
+    return found.unflatten(0, targets.shape)
 
 
 def _side_by_side(matrix: Tensor, column: Tensor) -> Tensor:

@@ -3,7 +3,7 @@
 import math
 from abc import ABC, abstractmethod
 from contextlib import AbstractContextManager
-from typing import ClassVar, NamedTuple, Self
+from typing import Any, ClassVar, NamedTuple, Self
 
 import numpy as np
 import torch
@@ -93,6 +93,10 @@ class Model(nn.Module, ABC):
         """Around the scoring of many batches: see `Softmax.scoring`."""
         return self.decoder.output.scoring()
 
+    def matrices(self) -> list[Tensor]:
+        """The weights that Muon trains, in place of Adam."""
+        return []
+
     def finish(self, valid: Split) -> None:
         """Fit whatever is fitted after the last one."""
 
@@ -136,12 +140,16 @@ class TextModel(Model):
 
     writes = "sentences"
     command = "generate"
-    sentences_in_a_row = 1  # how many the sampler draws before the decoder's state starts afresh
+    sentences_in_a_row = 1  # in a sample from the prior. With more than one, it can write paragraphs.
     guidance = 0.0  # how strongly the sampler favours a topic's words, unless it is told otherwise
 
     @abstractmethod
     def draw_code(self, count: int, topics: Tensor | None = None) -> Tensor:
         """[count, code]: from the prior, or under `topics`, [count, T] weights that sum to one."""
+
+    def next_code(self, code: Tensor, words: Tensor, states: Tensor, state: Any) -> Tensor:
+        """In sampling from the prior: the code to go on with, now that the decoder has read `words` [B]."""
+        return code
 
     def encode(self, batch: Batch) -> Tensor:
         """[B, code]: each piece's expected code. That is more than z if the decoder sees more."""

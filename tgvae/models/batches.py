@@ -63,6 +63,13 @@ class Pieces:
     def cut(self, split: Split, sentences: np.ndarray, length: int) -> tuple[np.ndarray, np.ndarray]:
         return cut_spans(sentences, length)
 
+    def rows_in(self, size: int, length: int) -> int:
+        """How many pieces of this length make a batch of `size`."""
+        return size
+
+    def tokens_in(self, rows: int, length: int) -> int:
+        return rows * length
+
     def batch(self, rows: Tensor, length: int) -> Batch:
         """Gather pieces on the device. No value is read back, so this can stand in a CUDA graph."""
         start, first, stop = self.table[rows].unbind(1)
@@ -93,7 +100,8 @@ class Pieces:
     def in_order(self, size: int) -> Iterator[tuple[np.ndarray, Batch]]:
         """Every piece once, with its row."""
         for length, members in self.by_length.items():
-            for rows in np.split(members, range(size, len(members), size)):
+            height = self.rows_in(size, length)
+            for rows in np.split(members, range(height, len(members), height)):
                 yield rows, self.batch(torch.as_tensor(rows, device=self.device), length)
 
     def epoch(self, size: int, random: np.random.Generator) -> list[tuple[int, np.ndarray]]:
@@ -103,8 +111,9 @@ class Pieces:
         """
         batches = []
         for length, members in self.by_length.items():
-            count = int(len(members) / size + random.random())
-            batches += [(length, rows) for rows in np.resize(random.permutation(members), (count, size))]
+            height = self.rows_in(size, length)
+            count = int(len(members) / height + random.random())
+            batches += [(length, rows) for rows in np.resize(random.permutation(members), (count, height))]
         return [batches[index] for index in random.permutation(len(batches))]
 
 

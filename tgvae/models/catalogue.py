@@ -9,6 +9,7 @@ class ModelEntry(NamedTuple):
     usual_flows: int = 0  # the K of the paper's tables, which always state K for such a model
     topics_optional: bool = False  # a named variant of it may have none
     may_keep_faults: bool = False  # a named variant of it may leave a fault of the paper in
+    takes_transformer: bool = False  # as its `network.cell`
     needs_pictures: bool = False
     builds_on: str | None = None  # its training is that of this model, so it can take its weights
     is_ours: bool = False  # it is neither the paper's nor a baseline
@@ -32,7 +33,9 @@ TEXT_MODELS = {
     "topic-rnn": ModelEntry(("topic_model",)),
     "tdlm": ModelEntry(("topic_model",)),
     "tgvae": ModelEntry(("latent", "topic_model"), has_flow=True, usual_flows=10, may_keep_faults=True),
-    "tgvae-plus": ModelEntry(("latent", "topic_model", "plus"), topics_optional=True, is_ours=True),
+    "tgvae-plus": ModelEntry(
+        ("latent", "topic_model", "plus"), topics_optional=True, takes_transformer=True, is_ours=True
+    ),
 }
 SUMMARISERS = {
     "seq2seq": ModelEntry(("summary",)),

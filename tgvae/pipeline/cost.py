@@ -93,12 +93,17 @@ class Cost:
     def _decoder_weights(self, words: float) -> float:
         """For one token. A summariser's decoder also takes in the attention's context."""
         architecture = self.plan.run.architecture
+        if transformer := architecture.transformer:
+            width = architecture.network.embedding
+            layer = width * (4 * width + 2 * architecture.network.hidden + transformer.span)
+            return transformer.layers * layer + (width + architecture.topics) * words
         grus = 3 if architecture.summary else 1
         return grus * self._gru_weights + architecture.network.hidden * words
 
     @property
     def _speed(self) -> float:
-        hidden = self.plan.run.architecture.network.hidden
+        architecture = self.plan.run.architecture
+        hidden = architecture.network.embedding if architecture.transformer else architecture.network.hidden
         return CPU_CORE * hidden / (hidden + HALF_SPEED_WIDTH) if self.device == "cpu" else GPU
 
 

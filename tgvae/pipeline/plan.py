@@ -7,7 +7,7 @@ from pathlib import Path
 
 from tgvae.config.external import ExternalModel, ExternalScoring
 from tgvae.config.likelihood import Likelihood
-from tgvae.config.model import Architecture
+from tgvae.config.model import HEAD, Architecture
 from tgvae.config.rouge import SummaryScoring
 from tgvae.config.schema import CellSettings, RowEntry
 from tgvae.config.scoring import EXTERNAL, Cell
@@ -35,7 +35,9 @@ class Plan:
     @property
     def likelihood(self) -> Likelihood:
         """Without a latent code the likelihood is exact, so the number of samples must not rerun it."""
-        exact = {} if self.run.architecture.latent else {"samples": 1, "drift": 0.0}
+        exact: dict[str, object] = {} if self.run.architecture.latent else {"samples": 1, "drift": 0.0}
+        if self.run.architecture.transformer:  # its prior reads the text itself, and no bag of words
+            exact["shuffled_topics"] = False
         return self.settings.likelihood.model_copy(update=exact)
 
     @property
@@ -78,6 +80,9 @@ def entry_for(row: RowEntry, task: Task, where: str) -> ModelEntry:
 def plan(cell: Cell, task: Task, choice: Choice, trial_seed: int) -> Plan:
     entry = task.models[cell.model]
     parts = {group: getattr(choice.settings, group) for group in ("network", *entry.groups)}
+    if choice.settings.network.cell == "transformer":
+        _check_transformer(cell, entry, choice.settings)
+        parts |= {"transformer": choice.settings.transformer, "latent": None}  # it has no Gaussian code
     architecture = Architecture(model=cell.model, topics=cell.topics, flows=cell.flows, **parts)
     if architecture.as_printed and (not entry.may_keep_faults or cell.variant == "default"):
         raise UserError(
@@ -91,6 +96,15 @@ def plan(cell: Cell, task: Task, choice: Choice, trial_seed: int) -> Plan:
     if trials:
         run = run.model_copy(update={"learning_rate": None})
     return Plan(cell, task, choice.settings, run, trials)
+
+
+def _check_transformer(cell: Cell, entry: ModelEntry, settings: CellSettings) -> None:
+    if not entry.takes_transformer:
+        raise UserError(f"{cell.name} cannot be a transformer. Set `network.cell` for `tgvae-plus` alone.")
+    if settings.network.embedding % HEAD:
+        raise UserError(f"{cell.name} is a transformer, so `network.embedding` must be a multiple of {HEAD}.")
+    if not settings.plus.topic_bias:
+        raise UserError(f"{cell.name} is a transformer, whose topics need `plus.topic_bias`.")
 
 
 def _trial(cell: Cell, run: Run, rate: float, seed: int) -> tuple[str, Run]:

@@ -124,6 +124,8 @@ def _plans(
                     f"`{row.model}` needs raw text. Give `{dataset}` the key `reading.keep_raw: true`."
                 )
         read = ["network", "training", *entry.groups]
+        if entry.takes_transformer:
+            read.append("transformer")
         if task.searches:
             read.append("decoding")
         for variant, topics, flows in row.shapes():

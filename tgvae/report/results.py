@@ -4,7 +4,7 @@ import math
 from collections import defaultdict
 from collections.abc import Callable
 from functools import cached_property
-from itertools import product
+from itertools import chain, product
 from pathlib import Path
 from pkgutil import resolve_name
 from statistics import mean
@@ -197,15 +197,26 @@ class Results:
         return [(dataset, *self.showcase(dataset, model)) for dataset, model in ordered]
 
     def label(self, dataset: str, row: Row) -> str:
-        return f"{row}, short run" if self.is_short(dataset, row) else str(row)
+        if self.is_short(dataset, row):
+            return f"{row}, short run"
+        is_longer = any(size > self._usual_budget(dataset) for size in self._budgets(dataset, row))
+        return f"{row}, longer run" if is_longer else str(row)
 
     def is_short(self, dataset: str, row: Row) -> bool:
-        """Whether a run of this row had a smaller budget than the largest on its dataset."""
-        largest = max(
-            (budget(r) for other in self.from_scratch for r in self.records(dataset, other)), default=0
-        )
-        is_comparable = not entry_of(row.model).is_pretrained
-        return is_comparable and any(0 < budget(record) < largest for record in self.records(dataset, row))
+        return any(0 < size < self._usual_budget(dataset) for size in self._budgets(dataset, row))
+
+    def is_transformer(self, row: Row) -> bool:
+        records = (record for dataset in self.datasets for record in self.records(dataset, row))
+        return any(record.training and network(record).get("cell") == "transformer" for record in records)
+
+    def _budgets(self, dataset: str, row: Row) -> list[int]:
+        return [] if entry_of(row.model).is_pretrained else list(map(budget, self.records(dataset, row)))
+
+    def _usual_budget(self, dataset: str) -> int:
+        """The largest on this dataset. That of our own model counts only where no other is trained."""
+        sizes = {row: self._budgets(dataset, row) for row in self.from_scratch}
+        others = [size for row in sizes if not entry_of(row.model).is_ours for size in sizes[row]]
+        return max(others, default=0) or max(chain.from_iterable(sizes.values()), default=0)
 
     def means(self) -> dict[str, dict[str, dict[str, float]]]:
         """By dataset, row and metric: the mean over seeds on the split that the tables show."""
@@ -236,6 +247,10 @@ def _offered_first(model: str) -> tuple[bool, bool, str]:
 
 def topic_name(record: Record, topic: int) -> str:
     return f"{topic}: {', '.join(record.topics[topic][:3])}" if record.topics else str(topic)
+
+
+def network(record: Record) -> dict[str, Any]:
+    return record.made_by("train")["settings"]["architecture"]["network"]
 
 
 def budget(record: Record) -> int:

@@ -69,7 +69,10 @@ def perplexity(results: Results) -> Table:
         "PPL is the perplexity. With a latent code it is an importance-weighted upper bound, and else exact."
     )
     note += " Drift is the share by which it fell when the importance samples were last doubled."
-    if repeating := _among(results, "tgvae-plus", "lm-cache"):
+    has_transformer = any(map(results.is_transformer, results.from_scratch))
+    if has_transformer:
+        note += " The decoder of tgvae-plus is a transformer over the document. Its control has no topics."
+    if repeating := _among(results, *([] if has_transformer else ["tgvae-plus"]), "lm-cache"):
         note += f" The PPL of {repeating} uses a pointer or a cache, which the samples lack."
     return score_table(results, caption, results.from_scratch, columns, note)
 
@@ -173,17 +176,20 @@ def checks(results: Results) -> Table:
     ]
     for name, how in (("steering", "guided"), ("steering_unguided", "unguided")):
         titles = {"": "steering", "_test_bleu4": "test-BLEU-4", "_self_bleu4": "self-BLEU-4"}
-        titles |= {"_copied": "copied", "_label": "share that gets its topic's real label"}
+        titles |= {"_repeated": "repeated", "_copied": "copied"}
+        titles |= {"_label": "share that gets its topic's real label"}
         columns += [Column(name + metric, f"{how}: {title}", 3) for metric, title in titles.items()]
     columns.append(Column("steering_matched", "at matched BLEU: steering", 3))
     columns.append(
         Column("steering_matched_label", "at matched BLEU: share that gets its topic's real label", 3)
     )
     columns.append(Column("label_real", "real text: share that gets its topic's real label", 3))
+    columns.append(Column("repeated_real", "real text: repeated", 3))
     report = results.report
     rows = dict.fromkeys(Row.of(cell) for cell in report.cells if is_ours_or_a_control(report, cell))
     notes = [
         "‡ With the model's pointer or cache, where it has one. No sample is drawn with either.",
+        "Repeated: the share of topic words that already stood in their sentence.",
         "Copied: the share of sentences that stand in the training text. Labels need a corpus that has them.",
     ]
     return _on_its_side(results, "tgvae-plus beside its controls.", list(rows), columns, notes)

@@ -25,7 +25,7 @@ class Stepper:
         words = len(model.lexicon.words)
         self.proposal = Proposal(pieces.target_counts(words), sampled_words) if sampled_words else None
         weights = [weight for weight in model.parameters() if weight.requires_grad]
-        self.optimiser = Optimiser(weights, model.decoder.tables() if sampled_words else [])
+        self.optimiser = Optimiser(weights, model.decoder.tables() if sampled_words else [], model.matrices())
         self.graphs = self._capture() if cuda_graphs and device.type == "cuda" else {}
         for tensor in self.tensors().values():  # which warming up has filled
             tensor.zero_()
@@ -33,7 +33,7 @@ class Stepper:
     def __call__(
         self, length: int, rows: Tensor, learning_rate: float, kl_weight: float, whole_softmax: bool = False
     ) -> None:
-        self.rows.copy_(rows)
+        self.rows[: len(rows)] = rows
         self.learning_rate.fill_(learning_rate)
         self.kl_weight.fill_(kl_weight)
         if self.graphs:
@@ -54,8 +54,9 @@ class Stepper:
 
     def _step(self, length: int) -> None:
         self.model.zero_grad()
+        rows = self.rows[: self.pieces.rows_in(len(self.rows), length)]
         with fast_arithmetic(self.model.device):
-            loss = self.model.loss(self.pieces.batch(self.rows, length), self.kl_weight)
+            loss = self.model.loss(self.pieces.batch(rows, length), self.kl_weight)
         # Per sentence and not per token: every token then weighs the same, whatever its batch's length,
         # and gradients stay in range where autocast runs cuDNN's GRU in float16.
         (loss / len(self.rows)).backward()

@@ -83,7 +83,8 @@ def batches(pieces: Pieces, size: int, seed: int) -> Iterator[tuple[int, Tensor]
     while True:
         if epoch := pieces.epoch(size, random):
             lengths, rows = zip(*epoch, strict=True)
-            yield from zip(lengths, torch.as_tensor(np.stack(rows), device=pieces.device), strict=True)
+            on_device = torch.as_tensor(np.concatenate(rows), device=pieces.device)
+            yield from zip(lengths, on_device.split(list(map(len, rows))), strict=True)
 
 
 @dataclass
@@ -169,7 +170,7 @@ class Trainer:
         if not whole_softmax:
             self.history.sampled_steps += 1
         self.history.steps += 1
-        self.history.tokens += length * len(rows)
+        self.history.tokens += self.pieces.tokens_in(len(rows), length)
         if self.history.steps % CHECK_EVERY == 0:
             self.history.loss += self._finite(self.stepper.take_loss(), "training loss")
 

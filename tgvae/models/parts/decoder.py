@@ -41,14 +41,22 @@ CELLS: dict[str, type[nn.Module]] = {"gru": GRU, "lstm": LSTM}
 class Decoder(nn.Module):
     """A code's first `latent` numbers set the start state and join each input; `output` sees all of it."""
 
-    def __init__(self, network: Network, words: int, latent: int = 0, output: Softmax | None = None) -> None:
+    def __init__(
+        self,
+        network: Network,
+        words: int,
+        latent: int = 0,
+        output: Softmax | None = None,
+        body: nn.Module | None = None,
+    ) -> None:
+        """A `body` stands in for the recurrent cell."""
         super().__init__()
         self.latent = latent
         self.embedding = nn.Embedding(words, network.embedding)
         nn.init.normal_(self.embedding.weight, std=network.embedding**-0.5)
         self.dropout = Dropout(network.dropout)
         self.start = nn.Linear(latent, network.hidden) if latent else None
-        self.rnn: nn.Module = CELLS[network.cell](network.embedding + latent, network.hidden)
+        self.rnn: nn.Module = body or CELLS[network.cell](network.embedding + latent, network.hidden)
         self.output = output or Softmax(network.hidden, words)
 
     def embed(self, words: Tensor) -> Tensor:

@@ -72,15 +72,19 @@ class Softmax(nn.Module):
         finally:
             self._scorer = None
 
-    def predict(self, features: Tensor, targets: Tensor) -> Prediction:
-        """Every model's loss on words is computed here."""
+    def predict(self, features: Tensor, targets: Tensor, counted: Tensor | None = None) -> Prediction:
+        """Every model's loss on words is computed here. It leaves out the targets that are not `counted`."""
         if self.proposal is None:
             log_probs = target_log_probs(features, self.weights(), self.bias, targets)
-            return Prediction(-log_probs.sum(), log_probs)
+            return Prediction(_loss(log_probs, counted), log_probs)
         # A candidate that is there with chance c stands for 1 / c words like it.
         words, log_chances, places = self.proposal.draw(targets)
         sampled = target_log_probs(features, self.weights(words), self.bias[words] - log_chances, places)
         # The target itself is there for certain, so its probability is taken without that factor.
         log_chance = log_chances[places]
         log_probs = sampled + log_chance - (sampled.exp() * log_chance.expm1()).log1p()
-        return Prediction(-sampled.sum(), log_probs)
+        return Prediction(_loss(sampled, counted), log_probs)
+
+
+def _loss(log_probs: Tensor, counted: Tensor | None) -> Tensor:
+    return -(log_probs if counted is None else log_probs.where(counted, 0)).sum()
