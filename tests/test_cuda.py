@@ -9,7 +9,7 @@ from tgvae.config.decoding import Search
 from tgvae.decoding.caption import describe
 from tgvae.decoding.sampler import sample
 from tgvae.decoding.summarise import summary_ids
-from tgvae.device import fast_arithmetic
+from tgvae.device import fast_arithmetic, seeded
 from tgvae.doctor.graphs import compared
 from tgvae.kernels.scoring import Scorer
 from tgvae.kernels.softmax import target_log_probs
@@ -22,17 +22,25 @@ pytestmark = pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a G
 
 
 @pytest.mark.parametrize(("architecture", "corpus"), synthetic.every_kind())
-def test_graphs_match_eager_training_with_annealing(architecture, corpus):
+def test_graphs_match_eager_training_with_annealing(architecture, corpus, monkeypatch):
+    capture = Stepper._capture
+
+    def capture_aside(stepper):
+        """Both runs then draw the same noise. Otherwise they would differ as much as two seeds do."""
+        with seeded(0):
+            return capture(stepper)
+
+    monkeypatch.setattr(Stepper, "_capture", capture_aside)
     eager, graphs = (
-        fit(synthetic.run(architecture, steps=400, batch=32, cuda_graphs=on), corpus)[1] for on in (0, 1)
+        fit(synthetic.run(architecture, steps=200, batch=32, cuda_graphs=on), corpus)[1] for on in (0, 1)
     )
     assert graphs["cuda_graphs"] and not eager["cuda_graphs"]
-    assert graphs["curve"][-1]["valid_ppl"] == pytest.approx(eager["curve"][-1]["valid_ppl"], rel=0.05)
+    assert graphs["curve"][-1]["valid_ppl"] == pytest.approx(eager["curve"][-1]["valid_ppl"], rel=0.01)
 
 
 def test_a_graph_follows_the_learning_rate_and_the_kl_weight(corpus):
     model = synthetic.random_model("tgvae", corpus).cuda().train()
-    before = model.decoder.output.weight.clone()
+    before = model.decoder.output.weight.detach().clone()
     stepper = Stepper(model, model.pieces(corpus.splits["train"]), 32, cuda_graphs=True)
     batch, losses = next(batches(stepper.pieces, 32, 0)), []
     for kl_weight in (0, 1000):

@@ -5,7 +5,7 @@ from pathlib import Path
 import click
 import pandas as pd
 
-from scripts.bench import decoding, pretrained, text, topics, training
+from scripts.bench import decoding, training
 from scripts.bench.race import run
 from tgvae.device import best_device
 
@@ -26,6 +26,8 @@ def main(tasks: tuple[str, ...], rounds: int) -> None:
         *decoding.races(device),
     ]
     if device == "cpu":
+        from scripts.bench import pretrained, text, topics  # a borrowed GPU machine lacks their libraries
+
         races += [*text.races(), *topics.races(), *pretrained.races()]
     if unknown := set(tasks) - {race.task for race in races}:
         raise click.UsageError(
