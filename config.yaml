@@ -262,7 +262,7 @@ studies:
     threads: 4
     cpu_hours: 1
     settings:
-      training: {steps: 13000, batch: 512, learning_rate: 0.002, validation_documents: 500, cuda_graphs: true}
+      training: {steps: 13000, batch: 512, learning_rate: 0.002, validation_documents: 500}
       likelihood: {documents: 2500, valid_documents: 500}
     models: &on-a-gpu
       tgvae-plus: {network: {<<: *transformer, dropout: 0.1}, training: {learning_rate: 0.004}}

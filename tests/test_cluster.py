@@ -157,15 +157,15 @@ def test_make_takes_the_build_of_torch():
     assert INSTALL.format("cu126") in commands("TORCH=cu126") and "index-url" not in commands()
 
 
-def test_the_doctor_compares_each_kind_of_model_and_offers_graphs_only_if_all_agree(monkeypatch):
+def test_the_doctor_compares_each_kind_of_model_and_says_how_to_turn_bad_graphs_off(monkeypatch):
     """On a CPU both runs are eager, so a stepper that ignores its learning rate stands for a bad graph."""
     small = read_yaml(DEFAULTS)
     small["defaults"]["network"] |= {"embedding": 16, "hidden": 16}
     for name, value in {"read_yaml": lambda path: small, "BATCH": 4, "WORDS": 200, "STEPS": 10}.items():
         monkeypatch.setattr(graphs, name, value)
     found = list(graphs.compared(torch.device("cpu")))
-    assert len(found) == 14 + 1 and all(is_fine for is_fine, _ in found) and graphs.SWITCH in found[-1][1]
-    assert check(
+    assert len(found) == 15 and all(is_fine for is_fine, _ in found)
+    assert not check(
         merge(read_yaml(ROOT / "config.yaml"), yaml.safe_load(graphs.SWITCH))
     ).defaults.training.cuda_graphs
 
@@ -181,7 +181,7 @@ def test_the_doctor_compares_each_kind_of_model_and_offers_graphs_only_if_all_ag
     monkeypatch.setattr(graphs, "kinds", lambda: [first])
     monkeypatch.setattr(graphs, "Stepper", Frozen)
     found = list(graphs.compared(torch.device("cpu")))
-    assert not found[0][0] and graphs.SWITCH not in str(found)
+    assert not found[0][0] and graphs.SWITCH in found[-1][1]
 
 
 @pytest.mark.parametrize(

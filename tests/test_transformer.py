@@ -1,6 +1,7 @@
 """tgvae-plus with a transformer for its decoder."""
 
 import itertools
+import json
 
 import numpy as np
 import pytest
@@ -9,6 +10,7 @@ import torch.nn.functional as F
 
 import tgvae
 from tests import synthetic
+from tests.project import Project
 from tests.test_library import theme_shares
 from tgvae.corpus.prepared import END, Split
 from tgvae.decoding.sampler import AS_TRAINED, paragraphs
@@ -149,3 +151,15 @@ def test_its_code_is_the_posterior_over_topics(fitted):
 def test_settings_that_do_not_fit_a_transformer_are_named(settings, message):
     with pytest.raises(tgvae.UserError, match=message):
         tgvae.fit(synthetic.texts(200), **settings)
+
+
+def test_it_is_a_row_of_a_study_with_no_figure_of_gaussians(tmp_path, warm_server):
+    project = Project(tmp_path)
+    own = {"network": NETWORK, "transformer": {"layers": 1}, "training": {"steps": 20}}
+    rows = [{"model": "lm"}, {"model": "tgvae-plus", "topics": 3, "settings": own}]
+    run = project.snakemake(overlay=json.dumps({"studies": {"tiny": {"datasets": ["news"], "rows": rows}}}))
+    assert run.returncode == 0, run.stdout
+    perplexities = (tmp_path / "results/tiny/tables/table3.md").read_text()
+    assert "tgvae-plus (T=3, ours), longer run" in perplexities
+    assert "short run" not in perplexities and "pointer" not in perplexities
+    assert not (tmp_path / "results/tiny/figures/figure2.png").exists()

@@ -61,7 +61,7 @@ def cell(
         )
     path = run_cell(chosen, name, folder, out or folder / "single", deadline)
     scores = {score.metric: score.value for score in Record.load(path).scores if score.split in ("test", "")}
-    lines = [*(f"{metric:22}{value:.4g}" for metric, value in scores.items()), f"The record is {path}."]
+    lines = [*(f"{metric:30} {value:.4g}" for metric, value in scores.items()), f"The record is {path}."]
     show(as_json, {"record": str(path), **scores}, lines)
 
 

@@ -17,7 +17,7 @@ defaults:  # the paper's sizes, and our choice where it states none
     validation_documents: 2000
     patience: 4
     sampled_words: 1500
-    cuda_graphs: false  # until tests/test_cuda.py has passed on a GPU
+    cuda_graphs: true
   likelihood: {samples: 128, drift: 0.002, documents: null}
   sampling:
     sentences: 10000

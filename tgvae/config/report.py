@@ -32,6 +32,8 @@ class Report(Settings):
     as_printed: list[Name] = Field(default_factory=list)
     """The variants that leave a fault of the paper in. They appear in a table of their own and no other."""
     has_trials: bool = False
+    transformers: list[str] = Field(default_factory=list)
+    """The cells whose decoder is one. They have no Gaussian code."""
 
 
 class Page(Report):

@@ -24,7 +24,7 @@ BATCH = 256
 WORDS = 8000
 LENGTH = 19  # of every sentence, so that one graph serves
 TOLERANCE = 0.03  # the two draw different noise
-SWITCH = "defaults: {training: {cuda_graphs: true}}"
+SWITCH = "defaults: {training: {cuda_graphs: false}}"
 
 
 def compared(device: torch.device) -> Iterator[tuple[bool, str]]:
@@ -35,14 +35,15 @@ def compared(device: torch.device) -> Iterator[tuple[bool, str]]:
                 trained(architecture, device, on) for on in (False, True)
             )
         except RuntimeError as error:  # after a failed capture CUDA may not work at all
-            yield False, f"{name} fails: {str(error).strip().splitlines()[0]}. Leave graphs off."
-            return
+            yield False, f"{name} fails: {str(error).strip().splitlines()[0]}."
+            all_agree = False
+            break
         agree = abs(graph_loss - eager_loss) <= TOLERANCE * abs(eager_loss)
         all_agree = all_agree and agree
         speeds = f"{eager:,.0f} tokens a second eagerly, and {graph:,.0f} from a graph"
         yield agree, f"{name}: {speeds}. The losses are {eager_loss:.3f} and {graph_loss:.3f}."
-    if all_agree:
-        yield True, f"Graphs agree with eager steps. To turn them on, add this to config.yaml: {SWITCH}"
+    if not all_agree:
+        yield False, f"To turn CUDA graphs off, add this to config.yaml: {SWITCH}"
 
 
 def kinds() -> Iterator[tuple[str, Architecture]]:

@@ -79,6 +79,7 @@ class Study:
             split=self.split,
             as_printed=sorted({p.cell.variant for p in self.plans.values() if p.run.architecture.as_printed}),
             has_trials=bool(self.trials),
+            transformers=[name for name, plan in self.plans.items() if plan.run.architecture.transformer],
         )
 
     @property

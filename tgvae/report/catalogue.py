@@ -44,12 +44,20 @@ def has_topics(report: Report, cell: Cell) -> bool:
     return is_model(report, cell) and cell.topics > 0
 
 
-def has_latent_code(report: Report, cell: Cell) -> bool:
+def is_variational(report: Report, cell: Cell) -> bool:
     return is_model(report, cell) and "latent" in entry_of(cell.model).groups
 
 
+def has_latent_code(report: Report, cell: Cell) -> bool:
+    return is_variational(report, cell) and cell.name not in report.transformers
+
+
 def has_topic_prior(report: Report, cell: Cell) -> bool:
-    return cell.variant == "default" and has_topics(report, cell) and has_latent_code(report, cell)
+    return cell.variant == "default" and has_topics(report, cell) and is_variational(report, cell)
+
+
+def has_topic_gaussians(report: Report, cell: Cell) -> bool:
+    return has_topic_prior(report, cell) and has_latent_code(report, cell)
 
 
 def is_ours_or_a_control(report: Report, cell: Cell) -> bool:
@@ -112,7 +120,7 @@ FIGURES = {
     "figure2": Exhibit(
         "topic_figures:prior_map",
         None,
-        has_topic_prior,
+        has_topic_gaussians,
         "paper",
         "Draws from the prior's Gaussian for each of the first topics, laid out by t-SNE. Topics that own a "
         "part of the latent space form separate clusters. Since t-SNE can overstate that, each title gives "

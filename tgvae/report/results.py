@@ -205,10 +205,6 @@ class Results:
     def is_short(self, dataset: str, row: Row) -> bool:
         return any(0 < size < self._usual_budget(dataset) for size in self._budgets(dataset, row))
 
-    def is_transformer(self, row: Row) -> bool:
-        records = (record for dataset in self.datasets for record in self.records(dataset, row))
-        return any(record.training and network(record).get("cell") == "transformer" for record in records)
-
     def _budgets(self, dataset: str, row: Row) -> list[int]:
         return [] if entry_of(row.model).is_pretrained else list(map(budget, self.records(dataset, row)))
 
@@ -247,10 +243,6 @@ def _offered_first(model: str) -> tuple[bool, bool, str]:
 
 def topic_name(record: Record, topic: int) -> str:
     return f"{topic}: {', '.join(record.topics[topic][:3])}" if record.topics else str(topic)
-
-
-def network(record: Record) -> dict[str, Any]:
-    return record.made_by("train")["settings"]["architecture"]["network"]
 
 
 def budget(record: Record) -> int:

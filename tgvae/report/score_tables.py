@@ -69,10 +69,11 @@ def perplexity(results: Results) -> Table:
         "PPL is the perplexity. With a latent code it is an importance-weighted upper bound, and else exact."
     )
     note += " Drift is the share by which it fell when the importance samples were last doubled."
-    has_transformer = any(map(results.is_transformer, results.from_scratch))
-    if has_transformer:
+    repeaters = ["tgvae-plus", "lm-cache"]
+    if results.report.transformers:
         note += " The decoder of tgvae-plus is a transformer over the document. Its control has no topics."
-    if repeating := _among(results, *([] if has_transformer else ["tgvae-plus"]), "lm-cache"):
+        repeaters.remove("tgvae-plus")
+    if repeating := _among(results, *repeaters):
         note += f" The PPL of {repeating} uses a pointer or a cache, which the samples lack."
     return score_table(results, caption, results.from_scratch, columns, note)
 

@@ -5,7 +5,7 @@ from matplotlib.figure import Figure
 from sklearn.manifold import TSNE
 
 from tgvae.metrics.topics import separation
-from tgvae.report.catalogue import has_topic_prior
+from tgvae.report.catalogue import has_topic_gaussians
 from tgvae.report.figures import COLOURS, MARKERS, panel
 from tgvae.report.results import TOPICS_SHOWN, Results, topics_for_users
 
@@ -16,7 +16,7 @@ AREA = 5000  # of all circles together, in square points
 
 def prior_map(results: Results) -> Figure:
     figure = Figure()
-    for dataset, row, record in results.showcases(has_topic_prior):
+    for dataset, row, record in results.showcases(has_topic_gaussians):
         if not record:
             continue
         mean, deviation = (np.array(record.components[key][:TOPICS_SHOWN]) for key in ("mean", "deviation"))

@@ -10,7 +10,7 @@ from tgvae.metrics.score import Score
 from tgvae.report.claims import CLAIMS, OURS, Claim, Claims
 from tgvae.report.formats import Table
 from tgvae.report.intervals import ERROR_RATE, Spread, borrowed_interval, paired_interval, pooled_spread
-from tgvae.report.results import LOWER_IS_BETTER, NOT_RUN, PERPLEXITIES, Origin, Results, budget, network
+from tgvae.report.results import LOWER_IS_BETTER, NOT_RUN, PERPLEXITIES, Origin, Results, budget
 
 MIN_SEEDS = 3
 DIGITS = {"ppl": 1, "ppl_elbo": 1, "kl": 2, "rouge1": 2}
@@ -151,7 +151,7 @@ def _difference(metric: str, *middle_and_ends: float) -> str:
 
 
 def hidden_units(record: Record) -> int:
-    return network(record)["hidden"]
+    return record.made_by("train")["settings"]["architecture"]["network"]["hidden"]
 
 
 def epochs(record: Record) -> float:

@@ -110,8 +110,6 @@ class Trainer:
         self.sound_valid = model.pieces(valid)  # never with the leak
         self.sampled_words = run.words_to_sample(len(model.lexicon.words), model.device.type)
         self.stepper = Stepper(model, self.pieces, run.batch, run.cuda_graphs, self.sampled_words)
-        if model.device.type == "cuda" and not run.cuda_graphs:
-            log.info("CUDA graphs are off. `tgvae doctor` shows what they gain on this GPU.")
         self.best_weights = {name: tensor.clone() for name, tensor in model.state_dict().items()}
 
     def tensors(self) -> dict[str, Tensor]:
