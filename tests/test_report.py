@@ -75,6 +75,15 @@ def test_verdict(tgvae, options, verdict, evidence):
     assert evidence in found[1]
 
 
+def test_a_longer_run_of_ours_is_marked_and_makes_no_other_run_short():
+    records = seeds("lm", [80]) + seeds("tgvae", [79], steps=50) + seeds("tgvae-plus", [60], steps=300)
+    assert [row[1] for row in perplexity(of_records(records)).rows if row[0] != "– published"] == [
+        "80.0",
+        "79.0†",
+        "60.0§",
+    ]
+
+
 def test_an_outside_model_is_paired_with_a_variant_too():
     def as_variant(records, name):
         return [r.model_copy(update={"cell": r.cell.model_copy(update={"variant": name})}) for r in records]

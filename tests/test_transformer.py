@@ -1,7 +1,6 @@
 """tgvae-plus with a transformer for its decoder."""
 
 import itertools
-import json
 
 import numpy as np
 import pytest
@@ -10,12 +9,14 @@ import torch.nn.functional as F
 
 import tgvae
 from tests import synthetic
-from tests.project import Project
+from tests.project import ROOT
 from tests.test_library import theme_shares
 from tgvae.corpus.prepared import END, Split
 from tgvae.decoding.sampler import AS_TRAINED, paragraphs
 from tgvae.kernels.attention import causal_attention
 from tgvae.models.likelihood import measure
+from tgvae.pipeline.resolving import read_config, resolve
+from tgvae.report.catalogue import has_topic_gaussians, has_topic_prior
 from tgvae.training.optimiser import Muon
 from tgvae.training.trainer import fit
 
@@ -153,13 +154,7 @@ def test_settings_that_do_not_fit_a_transformer_are_named(settings, message):
         tgvae.fit(synthetic.texts(200), **settings)
 
 
-def test_it_is_a_row_of_a_study_with_no_figure_of_gaussians(tmp_path, warm_server):
-    project = Project(tmp_path)
-    own = {"network": NETWORK, "transformer": {"layers": 1}, "training": {"steps": 20}}
-    rows = [{"model": "lm"}, {"model": "tgvae-plus", "topics": 3, "settings": own}]
-    run = project.snakemake(overlay=json.dumps({"studies": {"tiny": {"datasets": ["news"], "rows": rows}}}))
-    assert run.returncode == 0, run.stdout
-    perplexities = (tmp_path / "results/tiny/tables/table3.md").read_text()
-    assert "tgvae-plus (T=3, ours), longer run" in perplexities
-    assert "short run" not in perplexities and "pointer" not in perplexities
-    assert not (tmp_path / "results/tiny/figures/figure2.png").exists()
+def test_figure_2_leaves_it_out_since_it_has_no_gaussians():
+    report = resolve(read_config([ROOT / "config.yaml"]), "open").report
+    assert {cell.model for cell in report.cells if has_topic_prior(report, cell)} == {"tgvae", "tgvae-plus"}
+    assert {cell.model for cell in report.cells if has_topic_gaussians(report, cell)} == {"tgvae"}

@@ -14,6 +14,7 @@ LATEX = {
     **{"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}", "|": r"\textbar{}"},
     **{"<": r"\textless{}", ">": r"\textgreater{}", "[": "{[}", "]": "{]}", "*": "{*}"},
     **{"±": r"$\pm$", "≤": r"$\leq$", "†": r"\dag{}", "‡": r"\ddag{}", "“": "``", "”": "''", "–": "--"},
+    "§": r"\S{}",
 }
 PROSE = 60  # a column with longer entries is set as a paragraph
 
@@ -57,7 +58,7 @@ class Table:
 
     def csv(self) -> str:
         # A spreadsheet would run an entry that starts like a formula, unless it is a plain number.
-        guard = re.compile(r"^(?=[=+@-])(?!-[\d.]+( ± [\d.]+)?†?$)")
+        guard = re.compile(r"^(?=[=+@-])(?!-[\d.]+( ± [\d.]+)?[†§]?$)")
         rows = [[guard.sub("'", entry) for entry in row] for row in self.rows]
         return pd.DataFrame(rows, columns=self.header).to_csv(index=False, lineterminator="\n")
 

@@ -14,6 +14,7 @@ from tgvae.report.results import NOT_RUN, Origin, Results, Row
 
 NOT_APPLICABLE = "–"
 SHORT = "†"
+LONG = "§"
 PUBLISHED = "– published"
 LOWER = -1
 HIGHER = 1
@@ -63,7 +64,9 @@ def score_table(
     if any(best):
         table.notes.append("Bold: ahead of every other model by more than a 95% interval over seeds.")
     if SHORT in text:
-        table.notes.append(f"{SHORT} A short run, on a smaller budget than the largest.")
+        table.notes.append(f"{SHORT} A short run, on a smaller budget than the other models have.")
+    if LONG in text:
+        table.notes.append(f"{LONG} A longer run, on a larger budget than the paper's models have.")
     table.notes += citations.notes()
     table.signatures = _signatures(results, rows, columns[0].metric)
     return table
@@ -82,12 +85,15 @@ def entry_of(results: Results, dataset: str, row: Row, column: Column) -> str:
     scores = (record.score(column.metric, results.split) for record in results.records(dataset, row))
     if intervals := [score.interval for score in scores if score and score.interval]:
         text += " ({:.1f}–{:.1f})".format(*np.mean(intervals, 0))
-    return text + SHORT if results.is_short(dataset, row) else text
+    if results.is_short(dataset, row):
+        return text + SHORT
+    return text + LONG if results.is_long(dataset, row) else text
 
 
 def _best(results: Results, dataset: str, rows: list[Row], column: Column) -> Row | None:
-    """Among the rows with the full budget, the one that leads all others by more than the noise."""
+    """Among the rows with the usual budget, the one that leads all others by more than the noise."""
     rivals = [row for row in rows if row.model != REAL_TEXT and not results.is_short(dataset, row)]
+    rivals = [row for row in rivals if not results.is_long(dataset, row)]
     means = {row: mean(v.values()) for row in rivals if (v := results.values(dataset, row, column.metric))}
     if not column.better or len(means) < 2:
         return None

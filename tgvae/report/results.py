@@ -199,8 +199,10 @@ class Results:
     def label(self, dataset: str, row: Row) -> str:
         if self.is_short(dataset, row):
             return f"{row}, short run"
-        is_longer = any(size > self._usual_budget(dataset) for size in self._budgets(dataset, row))
-        return f"{row}, longer run" if is_longer else str(row)
+        return f"{row}, longer run" if self.is_long(dataset, row) else str(row)
+
+    def is_long(self, dataset: str, row: Row) -> bool:
+        return any(size > self._usual_budget(dataset) > 0 for size in self._budgets(dataset, row))
 
     def is_short(self, dataset: str, row: Row) -> bool:
         return any(0 < size < self._usual_budget(dataset) for size in self._budgets(dataset, row))
