@@ -9,7 +9,7 @@ from tgvae.models.base import Model
 
 MAIN_WORDS = 20  # get the whole bonus. That of the others falls with the cube of their probability.
 FADING = 0.5  # the share of the bonus that a main word uses up, which keeps a sentence from being stuffed
-REPEATING = 2.0  # what a topic word loses once it stands in the sentence, which brings repeats to a real rate
+REPEATING = 2.0  # what a topic word loses once it stands in the sentence, or samples would stutter
 
 
 class Guide:

@@ -5,6 +5,7 @@ ReLUs. Shapes name L positions, B texts, the width E, and A heads of HEAD number
 """
 
 from dataclasses import dataclass
+from typing import Any
 
 import torch
 import torch.nn.functional as F
@@ -59,14 +60,13 @@ class Block(nn.Module):
 
 
 class CausalTransformer(nn.Module):
+    blocks: Any  # each is a Block
     angles: Tensor  # [span, HEAD / 2]
 
     def __init__(self, network: Network, settings: Transformer) -> None:
         super().__init__()
-        self.blocks = [
-            Block(network.embedding, network.hidden, network.dropout) for _ in range(settings.layers)
-        ]
-        self.layers = nn.ModuleList(self.blocks)
+        blocks = (Block(network.embedding, network.hidden, network.dropout) for _ in range(settings.layers))
+        self.blocks = nn.ModuleList(blocks)
         # Without it, tied embeddings would at first predict each word to follow itself.
         self.projection = _matrix(network.embedding, network.embedding, 0)
         rates = ROTARY_BASE ** -torch.linspace(0, 1, HEAD // 2)
