@@ -61,13 +61,21 @@ def _scores(results: Results, dataset: str) -> Iterator[Finding]:
         row = Row(LEAD) if model == LEAD else results.best(dataset, results.rows_of(model), metric)
         return Origin(dataset, row, metric) if row and results.values(dataset, row, metric) else None
 
+    def shown(model: str, metric: str) -> list[Origin]:
+        """The best row. If that has no published value, also the last one that does."""
+        if not (first := best(model, metric)):
+            return []
+        origins = [*(Origin(dataset, row, metric) for row in results.rows_of(model)), first]
+        compared = [each for each in origins if results.values(*each) and published_value(results, *each)]
+        return list(dict.fromkeys([first, *compared[-1:]]))
+
     def stated(origin: Origin, digits: int) -> str:
         text = f"{results.mean(*origin):.{digits}f}"
         theirs = published_value(results, *origin)
         return f"{text} (published: {theirs:g})" if theirs else text
 
     def listed(subject: str, metric: str, digits: int, *models: str) -> Iterator[Finding]:
-        if found := [origin for model in models if (origin := best(model, metric))]:
+        if found := [origin for model in models for origin in shown(model, metric)]:
             values = ", ".join(f"{results.label(dataset, o.row)} has {stated(o, digits)}" for o in found)
             better = "Lower" if metric in LOWER_IS_BETTER else "Higher"
             yield subject, f"{values}. {better} is better.", tuple(found)
