@@ -74,7 +74,9 @@ def test_the_manual_explains_every_key():
 
 
 def plans(study, kind):
-    return [plan for plan in resolve(check(SHIPPED), study).plans.values() if plan.task is kind]
+    """Without the transformers, which are compared with each other."""
+    found = resolve(check(SHIPPED), study).plans.values()
+    return [plan for plan in found if plan.task is kind and not plan.run.architecture.transformer]
 
 
 @pytest.mark.parametrize("study", ["laptop", "desktop"])
@@ -133,6 +135,14 @@ def test_comparisons_have_equal_budgets_sizes_and_context(study, kind):
     assert len({(run.steps, run.batch, run.architecture.network.hidden) for run in runs}) == 1
     assert {run.architecture.network.cell for run in runs} == {"gru"}
     assert len({run.architecture.topic_model.context for run in runs if run.architecture.topic_model}) == 1
+
+
+@pytest.mark.parametrize("study", ["desktop", "open", "paper"])
+def test_the_transformer_differs_from_its_control_only_in_its_topics(study):
+    found = resolve(check(SHIPPED), study).plans
+    ours, control = (found[f"imdb_tgvae-plus_{row}_s1"].run.model_dump() for row in ("T50", "control"))
+    assert ours["architecture"]["network"]["cell"] == "transformer"
+    assert control == merge(ours, {"architecture": {"topics": 0}})
 
 
 def test_quick_gives_the_papers_model_the_budget_of_its_rivals():
