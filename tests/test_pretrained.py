@@ -141,14 +141,10 @@ def test_the_judges_perplexity_is_that_of_each_sentence_alone(language_model):
     assert perplexity_under(judge, TEXTS[:3]) == pytest.approx(expected, rel=1e-4)
 
 
-def test_quoting_takes_ten_words_in_a_row(corpus):
-    real = ["fisha"] * 3 + corpus.spell(max(corpus.splits["train"].sentences(), key=len))
-    assert quoting([real], corpus) == 0  # no sentence is that long
-    corpus.splits["train"].tokens[1:12], kept = 7, corpus.splits["train"].tokens[1:12].copy()
-    try:
-        assert quoting([corpus.spell([7] * 10), corpus.spell([7] * 9)], corpus) == 0.5
-    finally:
-        corpus.splits["train"].tokens[1:12] = kept
+def test_quoting_takes_ten_whole_words_in_a_row():
+    sentences = ["a b c d e f g h i jj k", "l m"]
+    samples = ["x a b c d e f g h i jj", "a b c d e f g h i", "a b c d e f g h i j", "c d e f g h i jj k l"]
+    assert [quoting([sample.split()], sentences) for sample in samples] == [1, 0, 0, 0]
 
 
 @pytest.mark.parametrize(

@@ -9,7 +9,7 @@ import torch.nn.functional as F
 
 from tgvae import hub
 from tgvae.config.scoring import Judge
-from tgvae.corpus.prepared import UNKNOWN, Corpus
+from tgvae.corpus.prepared import Corpus
 from tgvae.corpus.raw import splitter_of
 from tgvae.device import best_device
 from tgvae.metrics.bleu import self_bleu
@@ -27,6 +27,8 @@ def fluency_scores(judge: Judge, corpus: Corpus, written: list[str]) -> list[Sco
         sentences[index] for index in np.random.default_rng(0).permutation(len(sentences))[: len(written)]
     ]
     split = splitter_of(corpus.lexicon)
+    # From the raw text, since in the prepared corpus all unknown words are alike.
+    trained_on = [each for document in corpus.splits["train"].raw or [] for each in split(" ".join(document))]
     found = []
     for texts, ending in ((written, ""), (real, "_real")):
         words = [" ".join(split(text)).split() for text in texts]
@@ -35,7 +37,7 @@ def fluency_scores(judge: Judge, corpus: Corpus, written: list[str]) -> list[Sco
         found += [
             Score(f"fluency{ending}", perplexity_under(judge, texts), recipe),
             Score(f"written_self_bleu4{ending}", diversity.value, diversity.signature),
-            Score(f"quoting{ending}", quoting(words, corpus), signature(run=RUN, sentences=len(texts))),
+            Score(f"quoting{ending}", quoting(words, trained_on), signature(run=RUN, sentences=len(texts))),
         ]
     return found
 
@@ -55,14 +57,12 @@ def perplexity_under(judge: Judge, texts: list[str]) -> float:
     return math.exp(nats / sum(len(row) - 1 for row in rows))
 
 
-def quoting(samples: list[list[str]], corpus: Corpus) -> float:
-    """The share of samples with RUN tokens in a row that stand so in the training text."""
-    tokens = corpus.splits["train"].tokens
-    text = tokens.tobytes()
-    index = {word: number for number, word in enumerate(corpus.lexicon.words)}
+def quoting(samples: list[list[str]], sentences: list[str]) -> float:
+    """The share of samples with RUN tokens in a row that stand so in one of the tokenised `sentences`."""
+    text = f" {' \n '.join(sentences)} "
 
     def quotes(sample: list[str]) -> bool:
-        ids = np.array([index.get(word, UNKNOWN) for word in sample], tokens.dtype)
-        return any(ids[start : start + RUN].tobytes() in text for start in range(len(ids) - RUN + 1))
+        runs = (" ".join(sample[start : start + RUN]) for start in range(len(sample) - RUN + 1))
+        return any(f" {run} " in text for run in runs)
 
     return float(np.mean(list(map(quotes, samples))))
