@@ -108,11 +108,13 @@ def tomotopy_lda(texts: list[str], count: int) -> Found:
     counter = _counter().fit(texts)
     words_of = counter.build_analyzer()
     model = tomotopy.LDAModel(k=count, seed=SEED)
-    places = [model.add_doc([w for w in words_of(text) if w in counter.vocabulary_]) for text in texts]
+    documents = [[word for word in words_of(text) if word in counter.vocabulary_] for text in texts]
+    for document in filter(None, documents):
+        model.add_doc(document)
     model.train(SWEEPS, workers=os.process_cpu_count())
     topics = [[word for word, _ in model.get_topic_words(topic, TOP)] for topic in range(count)]
-    chosen = [-1 if place is None else int(model.docs[place].get_topic_dist().argmax()) for place in places]
-    return Found(topics, chosen)
+    chosen = (int(document.get_topic_dist().argmax()) for document in model.docs)
+    return Found(topics, [next(chosen) if document else -1 for document in documents])
 
 
 def bertopic(texts: list[str], count: int) -> Found:
