@@ -11,6 +11,7 @@ from importlib.util import find_spec
 from typing import Any, NamedTuple
 
 import numpy as np
+from sklearn.cluster import KMeans
 from sklearn.decomposition import NMF
 from sklearn.feature_extraction.text import CountVectorizer, TfidfTransformer
 from sklearn.metrics import normalized_mutual_info_score
@@ -118,14 +119,11 @@ def tomotopy_lda(texts: list[str], count: int) -> Found:
 
 
 def bertopic(texts: list[str], count: int) -> Found:
-    """With its default encoder. Its outliers are one more topic, whose documents then join the others."""
+    """With its default encoder, and k-means for the number of topics. Merging its own clusters can fail."""
     from bertopic import BERTopic
 
     words = CountVectorizer(stop_words="english", token_pattern=_counter().token_pattern)
-    model = BERTopic(nr_topics=count + 1, top_n_words=TOP, vectorizer_model=words)
+    model = BERTopic(top_n_words=TOP, vectorizer_model=words, hdbscan_model=KMeans(count, random_state=SEED))
     model.umap_model.random_state = SEED
     chosen, _ = model.fit_transform(texts)
-    if -1 in chosen:
-        chosen = model.reduce_outliers(texts, chosen, strategy="c-tf-idf")
-    topics = [[word for word, _ in top] for topic, top in model.get_topics().items() if topic != -1]
-    return Found(topics, list(chosen))
+    return Found([[word for word, _ in top] for top in model.get_topics().values()], list(chosen))
