@@ -96,9 +96,10 @@ def _trace(origins: tuple[Origin, ...]) -> str:
     return "-".join(re.findall(r"[\w.]+", text.replace("=", "")))
 
 
-def _marking(sentence: str, words: list[str]) -> list[tuple[str, bool]]:
+def _marking(sentence: str, words: list[str], is_tokenised: bool) -> list[tuple[str, bool]]:
     """The sentence as people write it, in pieces, each with whether it is one of `words`."""
-    pieces = re.split(r"([^\s.,;:!?()“”'\"]+)", readable(sentence.split()))
+    text = readable(sentence.split()) if is_tokenised else sentence
+    pieces = re.split(r"([^\s.,;:!?()“”'\"]+)", text)
     return [(piece, piece.lower() in words) for piece in pieces]
 
 
