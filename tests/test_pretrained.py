@@ -128,6 +128,7 @@ def test_guidance_draws_by_the_contrast_with_a_prefix_without_a_topic(model, mon
 
 def test_a_quotation_that_is_cut_short_is_closed():
     ends = {'"It is.': '"', '"So," he said. "No.': '"', "He said “no.": "”", 'A "b" c.': "", 'A 5" disk.': ""}
+    ends["Er sagte „nein“."] = ""
     assert list(map(_closed, ends)) == [text + end for text, end in ends.items()]
 
 

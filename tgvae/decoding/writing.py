@@ -89,7 +89,8 @@ def _closed(text: str) -> str:
     """A text may end where its last quotation has not."""
     if OPEN_QUOTATION.search(text) and text.count('"') % 2:
         return f'{text}"'
-    return f"{text}”" if text.rfind("“") > text.rfind("”") else text
+    is_open = text.rfind("“") > text.rfind("”") and "„" not in text  # after „ the sign “ closes
+    return f"{text}”" if is_open else text
 
 
 def _first_line(text: str) -> str | None:
